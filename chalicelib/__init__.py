@@ -1,0 +1,1 @@
+"""Postbox: a tracker of Instagram and YouTube creators."""

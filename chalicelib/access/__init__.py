@@ -1,0 +1,1 @@
+"""Users, collector clients, tokens, the rate limit and usage."""

@@ -1,0 +1,101 @@
+"""Tokens in Sanctum's form: `id|secret`, of which only the secret's SHA-256 is stored."""
+
+import hashlib
+import ipaddress
+import secrets
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import UsageError
+from chalicelib.core.names import checked_name
+from chalicelib.core.runtime import Runtime
+
+Ability = Literal["collector", "read", "admin"]
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+COMMAND_LINE_USER = 1
+
+
+def hash_secret(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def parse_allow_list(entries: Iterable[str]) -> list[Network] | None:
+    """Addresses and CIDR ranges; None, for no entries, allows every address."""
+    networks: list[Network] = []
+    for entry in entries:
+        try:
+            network = ipaddress.ip_network(entry.strip(), strict=False)
+        except ValueError:
+            network = None
+        if network is None or "%" in entry:
+            raise UsageError(f"{entry!r} is not an IP address or a CIDR range.")
+        # Callers' addresses are compared in their IPv4 form where they have one.
+        if isinstance(network, ipaddress.IPv6Network) and network.network_address.ipv4_mapped:
+            mapped = network.network_address.ipv4_mapped
+            network = ipaddress.IPv4Network((mapped, network.prefixlen - 96))
+        networks.append(network)
+    return networks or None
+
+
+def issue(
+    rt: Runtime,
+    name: str,
+    ability: Ability,
+    *,
+    expires_at: datetime | None = None,
+    allowed_ips: Iterable[str] = (),
+    workspace_id: int | None = None,
+    created_by: int = COMMAND_LINE_USER,
+) -> str:
+    """Create a token for the client or user `name` and return it. It cannot be shown again."""
+    name = checked_name(name)
+    networks = parse_allow_list(allowed_ips)
+    if expires_at is not None and expires_at <= rt.now():
+        raise UsageError("The expiry date is in the past.")
+    secret = secrets.token_hex(24)
+    with rt.db.transaction():
+        client = _client_named(rt, name) if ability == "collector" else None
+        user = None if client else _user_named(rt, name)
+        token_id = scalar(
+            rt.db,
+            "insert into personal_access_tokens (name, token, abilities, collector_client_id,"
+            " user_id, workspace_id, allowed_ips, expires_at, created_at, created_by)"
+            " values (%s, %s, %s, %s, %s, %s, %s::text[]::inet[], %s, %s, %s) returning id",
+            [
+                *(name, hash_secret(secret), [ability], client, user, workspace_id),
+                networks and [str(network) for network in networks],
+                *(expires_at, rt.now(), created_by),
+            ],
+        )
+    return f"{token_id}|{secret}"
+
+
+def revoke(rt: Runtime, token_id: int, revoked_by: int = COMMAND_LINE_USER) -> bool:
+    """Return whether the token exists. Revoking again keeps the first time and user."""
+    changed = rt.db.execute(
+        "update personal_access_tokens set revoked_at = coalesce(revoked_at, %s),"
+        " revoked_by = case when revoked_at is null then %s else revoked_by end where id = %s",
+        [rt.now(), revoked_by, token_id],
+    )
+    return changed.rowcount == 1
+
+
+def _client_named(rt: Runtime, name: str) -> UUID:
+    # Imported clients may share a name, so no unique index can settle this race.
+    rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox clients'))")
+    query = "select id from collector_clients where name = %s order by created_at limit 1"
+    client: UUID = scalar(rt.db, query, [name]) or scalar(
+        rt.db,
+        "insert into collector_clients (name, created_at) values (%s, %s) returning id",
+        [name, rt.now()],
+    )
+    return client
+
+
+def _user_named(rt: Runtime, name: str) -> int:
+    rt.db.execute("insert into users (name) values (%s) on conflict do nothing", [name])
+    return int(scalar(rt.db, "select id from users where lower(name) = lower(%s)", [name]))

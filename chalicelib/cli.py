@@ -1,0 +1,113 @@
+"""The `postbox` command. Imports wait until they are needed, so that it starts quickly."""
+
+import io
+import signal
+import sys
+from datetime import date, datetime
+from typing import Any
+
+import click
+
+from chalicelib.commands.definitions import Command, Option
+from chalicelib.commands.table import COMMANDS
+from chalicelib.core.console import Console, printable
+from chalicelib.core.errors import PostboxError, UsageError
+
+_LARGEST_INT = 2**63 - 1
+
+
+class _Day(click.ParamType[date]):
+    name = "YYYY-MM-DD"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> date:
+        day: datetime = click.DateTime(["%Y-%m-%d"]).convert(value, param, ctx)
+        return day.date()
+
+
+class _Text(click.ParamType[str]):
+    name = "text"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        try:
+            return str(value).encode().decode()
+        except UnicodeError:
+            self.fail("it is not UTF-8 text", param, ctx)
+
+
+def _parameter(option: Option) -> click.Parameter:
+    kind: click.ParamType[Any]
+    if isinstance(option.type, tuple):
+        kind = click.Choice(option.type, case_sensitive=False)
+    elif option.is_file:
+        kind = click.File("rb")
+    else:
+        whole_number = click.IntRange(option.minimum, _LARGEST_INT)
+        kind = {str: _Text(), int: whole_number, bool: click.BOOL, date: _Day()}[option.type]
+    if option.is_argument:
+        return click.Argument([option.keyword], type=kind)
+    default = {} if option.default is None else {"default": option.default, "show_default": True}
+    return click.Option(
+        [option.name, option.keyword],
+        type=kind,
+        is_flag=option.type is bool,
+        multiple=option.multiple,
+        required=option.required,
+        help=option.help,
+        **default,
+    )
+
+
+def _from_table(command: Command) -> click.Command:
+    def call(**options: Any) -> None:
+        from chalicelib.commands.runner import run_command
+        from chalicelib.core.settings import Settings, from_environment
+        from chalicelib.local.installation import open_runtime
+
+        with open_runtime(from_environment(Settings)) as rt:
+            run_command(rt, command, options, Console(sys.stdout, sys.stderr))
+
+    arguments = [f"{o.name}: {o.help}" for o in command.options if o.is_argument]
+    return click.Command(
+        command.name,
+        callback=call,
+        params=[_parameter(option) for option in command.options],
+        help="\n\n".join([command.help, *arguments]),
+    )
+
+
+@click.group(commands=[_from_table(command) for command in COMMANDS.values()])
+@click.version_option(package_name="postbox")
+def postbox() -> None:
+    """Postbox tracks Instagram and YouTube creators."""
+
+
+@postbox.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where the API listens.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--no-schedule", is_flag=True, help="Leave the scheduled commands off.")
+def serve(host: str, port: int, no_schedule: bool) -> None:
+    """Run the database, the API, the schedules and the workers until Ctrl-C."""
+    from chalicelib.core.settings import Settings, from_environment
+    from chalicelib.local.serve import serve
+
+    serve(from_environment(Settings), host, port, schedule=not no_schedule)
+
+
+def main() -> None:
+    # Ending by signal takes the same way out as Ctrl-C, which stops the embedded database.
+    for ending in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, ending) and signal.getsignal(getattr(signal, ending)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, ending), signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    try:
+        postbox()
+    except Exception as error:
+        import psycopg
+
+        if isinstance(error, psycopg.OperationalError):
+            error = PostboxError(f"The database is not available: {' '.join(str(error).split())}")
+        if not isinstance(error, PostboxError | OSError):
+            raise
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UsageError) else 1)

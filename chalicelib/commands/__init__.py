@@ -1,0 +1,1 @@
+"""The table of commands and queues, and what runs them."""

@@ -1,0 +1,63 @@
+"""Tasks that used up their tries."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from chalicelib.commands.table import QUEUES
+from chalicelib.core.errors import UsageError
+from chalicelib.core.rows import write_rows
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+from chalicelib.monitoring.alerts import clear_alert, raise_alert
+
+_SELECTED = """
+    status = 'dead' and (%(queue)s::text is null or queue = %(queue)s)
+    and (cardinality(%(ids)s::bigint[]) = 0 or id = any(%(ids)s::bigint[]))
+"""
+
+# A retried task keeps its error and its alert until it succeeds, so recovery means recovery.
+_TROUBLE = """
+    select distinct on (queue) queue, status = 'dead', kind, error from tasks
+    where status = 'dead' or tries = 0 and error is not null
+    order by queue, status = 'dead' desc, id desc
+"""
+
+
+def _selection(queue: str | None, ids: Sequence[int]) -> dict[str, Any]:
+    if queue is not None and queue not in QUEUES:
+        raise UsageError(f"There is no queue {queue!r}. The queues are: {', '.join(QUEUES)}.")
+    return {"queue": queue, "ids": list(ids)}
+
+
+def list_dead(run: Run, queue: str | None, id: Sequence[int], format: str) -> None:
+    columns = ("id", "queue", "kind", "payload", "tries", "started_at", "error")
+    query = f"select {', '.join(columns)} from tasks where {_SELECTED} order by id"
+    write_rows(run.console.out, format, columns, run.rt.db.execute(query, _selection(queue, id)))
+
+
+def retry(run: Run, queue: str | None, id: Sequence[int]) -> None:
+    run.counts["retried"] = run.rt.db.execute(
+        f"update tasks set status = 'waiting', tries = 0, run_at = %(now)s where {_SELECTED}",
+        _selection(queue, id) | {"now": run.rt.now()},
+    ).rowcount
+    run.console.result(f"Queued {run.counts['retried']} dead tasks again.")
+
+
+def discard(run: Run, queue: str | None, id: Sequence[int]) -> None:
+    deleted = run.rt.db.execute(f"delete from tasks where {_SELECTED}", _selection(queue, id))
+    run.counts["discarded"] = deleted.rowcount
+    update_alerts(run.rt)
+    run.console.result(f"Deleted {deleted.rowcount} dead tasks.")
+
+
+def update_alerts(rt: Runtime) -> None:
+    """One alert for each queue with dead tasks, however many there are."""
+    trouble = {queue: details for queue, *details in rt.db.execute(_TROUBLE)}
+    for queue in QUEUES:
+        if queue not in trouble:
+            clear_alert(rt, f"dead-tasks:{queue}")
+            continue
+        dead, kind, error = trouble[queue]
+        if dead:
+            message = f"A {kind} task on {queue} is dead: {error} (see `postbox tasks:dead`)"
+            raise_alert(rt, f"dead-tasks:{queue}", "critical", message)

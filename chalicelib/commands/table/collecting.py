@@ -1,0 +1,58 @@
+"""Tokens, collectors and jobs"""
+
+from datetime import date
+
+from chalicelib.commands.definitions import DRY_RUN, FORMAT, Command, Option
+
+_TOKEN_LIMITS = (
+    Option("--expires", "The last day on which the token works (UTC).", date),
+    Option("--allow-ip", "An address or CIDR range that may use the token.", multiple=True),
+)
+
+COMMANDS = (
+    Command(
+        "collector:token",
+        "access.token_commands:collector_token",
+        "Print a new token for a collector. Tokens of one name share a client.",
+        (Option("NAME", "The collector's name."), *_TOKEN_LIMITS),
+        exclusive=False,
+    ),
+    Command(
+        "admin:token",
+        "access.token_commands:admin_token",
+        "Print a new admin token.",
+        (Option("NAME", "The user that the token belongs to."), *_TOKEN_LIMITS),
+        exclusive=False,
+    ),
+    Command(
+        "tokens:list",
+        "access.token_commands:list_tokens",
+        "List tokens with their state and their requests in the last 24 hours.",
+        (FORMAT,),
+        exclusive=False,
+    ),
+    Command(
+        "tokens:revoke",
+        "access.token_commands:revoke_token",
+        "Stop a token from working, from its next request on.",
+        (Option("ID", "The number before the token's `|`.", int),),
+        exclusive=False,
+    ),
+    Command(
+        "collectors:list",
+        "collectors.outcomes:list_collectors",
+        "List collectors with their last contact, successes and errors.",
+        (Option("--hours", "How far back to count.", int, 24), FORMAT),
+        exclusive=False,
+    ),
+    Command(
+        "social:queue-daily-instagram",
+        "planning.instagram:queue_daily",
+        "Queue today's rotation bucket, overdue profiles and rate-limited work.",
+        (DRY_RUN,),
+        schedule="5 * * * *",
+        heartbeat="instagram_daily_queue",
+    ),
+)
+
+TASKS = {"copy_profile_picture": "profiles.pictures:copy_profile_picture"}

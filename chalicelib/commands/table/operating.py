@@ -1,0 +1,85 @@
+"""Running the installation"""
+
+from chalicelib.commands.definitions import FORMAT, Command, Option
+
+_WHICH_TASKS = (
+    Option("--queue", "Only this queue's tasks."),
+    Option("--id", "Only this task.", int, multiple=True),
+)
+
+COMMANDS = (
+    Command(
+        "db:migrate",
+        "commands.upkeep:migrate",
+        "Create or update the tables and stored functions.",
+        exclusive=False,
+    ),
+    Command(
+        "db:prune",
+        "commands.upkeep:prune",
+        "Delete finished jobs, usage, command runs and alerts that are past their retention.",
+        schedule="40 2 * * *",
+        heartbeat="db_prune",
+    ),
+    Command(
+        "runs:list",
+        "monitoring.runs:list_runs",
+        "Show each command's latest run.",
+        (Option("--command", "Show this command's latest hundred runs instead."), FORMAT),
+        exclusive=False,
+    ),
+    Command(
+        "schedule:catch-up",
+        "commands.scheduling:catch_up",
+        "Make up missed runs, resume paused ones and try failed ones again.",
+        schedule="* * * * *",
+        heartbeat="scheduler",
+        exclusive=False,  # One long run that it resumes must not hold up the others.
+        aws_access=("storage", "alert_topic"),
+    ),
+    Command(
+        "tasks:dispatch",
+        "commands.dispatch:sweep",
+        "Send waiting tasks to their queues, and again those whose message or worker was lost.",
+        schedule="* * * * *",
+        heartbeat="task_dispatch",
+        seconds=120,
+    ),
+    Command(
+        "tasks:dead",
+        "commands.dead_tasks:list_dead",
+        "List the tasks that used up their tries, with their errors.",
+        (*_WHICH_TASKS, FORMAT),
+        exclusive=False,
+    ),
+    Command(
+        "tasks:retry",
+        "commands.dead_tasks:retry",
+        "Give dead tasks a fresh set of tries: all of them, or those selected.",
+        _WHICH_TASKS,
+    ),
+    Command(
+        "tasks:discard",
+        "commands.dead_tasks:discard",
+        "Delete dead tasks: all of them, or those selected.",
+        _WHICH_TASKS,
+    ),
+    Command(
+        "alerts:list",
+        "monitoring.alerts:list_alerts",
+        "List open alerts, then the latest cleared ones.",
+        (FORMAT,),
+        exclusive=False,
+    ),
+    Command(
+        "alerts:send",
+        "monitoring.notices:send_notices",
+        "Deliver the mail and webhook posts of critical alerts.",
+        schedule="* * * * *",
+        heartbeat="alerts_send",
+        seconds=120,
+        aws_access=("alert_topic",),
+    ),
+)
+
+TASKS: dict[str, str] = {}

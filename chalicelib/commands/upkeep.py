@@ -1,0 +1,28 @@
+from datetime import timedelta
+
+from chalicelib.core import schema
+from chalicelib.core.database import delete_in_batches
+from chalicelib.core.run import Run
+
+
+def migrate(run: Run) -> None:
+    applied = schema.migrate(run.rt.db)
+    run.counts["applied"] = len(applied)
+    run.console.result(f"Applied {', '.join(applied)}." if applied else "Already up to date.")
+
+
+def prune(run: Run) -> None:
+    settings = run.rt.settings
+    retentions = (
+        ("collector_jobs", "finished_at", settings.collector_job_retention_days),
+        ("collector_failures", "failed_at", settings.collector_job_retention_days),
+        ("api_token_usage_logs", "hour", settings.token_usage_retention_days),
+        ("command_runs", "ended_at", settings.history_retention_days),
+        ("alerts", "cleared_at", settings.history_retention_days),
+        ("alert_notices", "created_at", settings.history_retention_days),
+    )
+    for table, column, days in retentions:
+        run.pause_if_out_of_time()
+        cutoff = run.rt.now() - timedelta(days=days)
+        run.counts[table] += delete_in_batches(run.rt.db, table, f"{column} < %s", [cutoff])
+    run.console.result(f"Deleted {run.counts.total()} old rows.")

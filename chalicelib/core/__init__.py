@@ -1,0 +1,1 @@
+"""Settings, clock, database, migrations, the task outbox and storage."""

@@ -1,0 +1,30 @@
+"""AWS clients. botocore is imported on first use: most collector requests never need it."""
+
+import json
+import threading
+from functools import cache
+from typing import Any
+
+_session_lock = threading.Lock()  # Clients are thread-safe; creating them is not.
+
+
+@cache
+def _session() -> Any:
+    import botocore.session
+
+    return botocore.session.get_session()
+
+
+def client(service: str, **options: Any) -> Any:
+    from botocore.config import Config
+
+    config = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"})
+    with _session_lock:
+        return _session().create_client(service, config=config, **options)
+
+
+def read_secret(secrets_manager: Any, arn: str) -> dict[str, str]:
+    secret: dict[str, str] = json.loads(
+        secrets_manager.get_secret_value(SecretId=arn)["SecretString"]
+    )
+    return secret

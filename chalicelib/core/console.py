@@ -1,0 +1,40 @@
+"""Where a command speaks: results to `out`, notes and progress to `err`."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that users' text cannot steer a terminal or fake a line."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+class Console:
+    def __init__(self, out: TextIO, err: TextIO) -> None:
+        self.out = out
+        self.err = err
+
+    def result(self, line: str) -> None:
+        print(printable(line), file=self.out)
+
+    def note(self, line: str) -> None:
+        print(printable(line), file=self.err)
+
+    @contextmanager
+    def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        """Yield a function that advances a bar by a number of steps. Only terminals get a bar."""
+        if not self.err.isatty():
+            yield lambda steps: None
+            return
+        from rich.console import Console as Terminal
+        from rich.progress import MofNCompleteColumn, Progress
+
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        terminal = Terminal(file=self.err)
+        with Progress(*columns, console=terminal, transient=True, redirect_stdout=False) as bars:
+            bar = bars.add_task(label, total=total)
+            yield lambda steps: bars.advance(bar, steps)

@@ -1,0 +1,85 @@
+"""One autocommit connection per thread, so one per Lambda instance."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import TupleRow
+
+from chalicelib.core.errors import UsageError
+
+Connection = psycopg.Connection[TupleRow]
+
+_TRUSTED_IDLE_SECONDS = 1.0
+_DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "postbox"}
+
+
+class _Slot(threading.local):
+    connection: Connection | None = None
+    checked_at = 0.0
+
+
+class Database:
+    def __init__(self, url: str, credentials: Callable[[], dict[str, str]] = dict) -> None:
+        try:
+            self._parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(
+                url, client_encoding="utf8"
+            )
+        except psycopg.ProgrammingError:
+            # psycopg's message would quote the password.
+            raise UsageError("DATABASE_URL is not like postgresql://user@host/name.") from None
+        self._credentials = credentials
+        self._slot = _Slot()
+
+    def connect(self) -> Connection:
+        """Open a new connection. Credentials are read each time, since passwords rotate."""
+        parameters: dict[str, Any] = self._parameters | self._credentials()
+        connection = psycopg.connect(autocommit=True, **parameters)
+        # SET pins a connection in RDS Proxy, so it is sent only where needed.
+        if connection.info.parameter_status("TimeZone") not in ("UTC", "Etc/UTC"):
+            connection.execute("set time zone 'UTC'")
+        return connection
+
+    @property
+    def connection(self) -> Connection:
+        if self._slot.connection is None:
+            self._slot.connection = self.connect()
+        return self._slot.connection
+
+    def discard_if_dead(self) -> None:
+        """Call between units of work only: reconnecting inside one would lose its locks."""
+        slot, now = self._slot, time.monotonic()
+        idle, slot.checked_at = now - slot.checked_at, now
+        if slot.connection is not None and (slot.connection.closed or idle > _TRUSTED_IDLE_SECONDS):
+            try:
+                slot.connection.execute("")
+            except psycopg.OperationalError:
+                self.close()
+
+    def close(self) -> None:
+        if self._slot.connection is not None:
+            self._slot.connection.close()
+            self._slot.connection = None
+
+
+def scalar(db: Connection, query: str, parameters: Any = None) -> Any:
+    """The first value of the first row, or None without a row."""
+    row = db.execute(query, parameters).fetchone()
+    return row[0] if row else None
+
+
+def delete_in_batches(db: Connection, table: str, condition: str, parameters: Any) -> int:
+    """Delete in short transactions; a long one would hold back vacuum on the job queue."""
+    batch, total = 10_000, 0
+    query = (
+        f"delete from {table} where ctid = any(array("
+        f"select ctid from {table} where {condition} limit {batch}))"
+    )
+    while True:
+        deleted = db.execute(query, parameters).rowcount
+        total += deleted
+        if deleted < batch:
+            return total

@@ -1,0 +1,64 @@
+"""Writes rows as a table, CSV or JSON. CSV and JSON stream."""
+
+import csv
+import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any, TextIO
+
+from chalicelib.core.console import printable
+
+# A spreadsheet runs a cell that starts with one of these, or their full-width forms.
+_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+
+Rows = Iterable[Sequence[Any]]
+
+
+def write_rows(out: TextIO, format: str, columns: Sequence[str], rows: Rows) -> None:
+    {"table": _write_table, "csv": _write_csv, "json": _write_json}[format](out, columns, rows)
+
+
+def plain(value: Any) -> Any:
+    """The JSON form of a database value that JSON has no type for."""
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return float(value) if isinstance(value, Decimal) else str(value)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        risky = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
+        return "'" + value if risky else value
+    if isinstance(value, bool | dict | list):
+        return json.dumps(value, default=plain, ensure_ascii=False)
+    return plain(value) if isinstance(value, datetime) else value
+
+
+def _write_csv(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
+    # Text is always quoted: where spreadsheets split on ";", bare text could start a new cell.
+    csv.writer(out).writerow(columns)
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([_cell(value) for value in row] for row in rows)
+
+
+def _write_json(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
+    encode = json.JSONEncoder(default=plain, ensure_ascii=False).encode
+    out.write("[")
+    for index, row in enumerate(rows):
+        out.write((",\n" if index else "\n") + encode(dict(zip(columns, row, strict=True))))
+    out.write("\n]\n")
+
+
+def _write_table(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
+    from rich.cells import cell_len, set_cell_size
+
+    def text(value: Any) -> str:
+        if isinstance(value, str):
+            return printable(value)
+        return "" if value is None else printable(str(_cell(value)))
+
+    lines = [list(columns), *([text(value) for value in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(set_cell_size, line, widths)).rstrip(), file=out)

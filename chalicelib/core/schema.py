@@ -1,0 +1,55 @@
+"""Brings a database up to date.
+
+Tables change through the numbered files in migrations/. Stored functions live in a .sql file
+beside their feature and are installed again whenever one changes. Everything commits in one
+transaction under a transaction lock, so a kill leaves neither half a schema nor a stale lock;
+the usual runners record a step apart from applying it and cannot promise that.
+"""
+
+import hashlib
+from pathlib import Path
+
+from chalicelib.core.database import Connection, scalar
+from chalicelib.core.errors import PostboxError
+
+_PACKAGE = Path(__file__).parent.parent
+_FUNCTIONS = "functions"
+_OLDEST_POSTGRES = 15
+
+
+def _steps() -> dict[str, str]:
+    """SQL by step name, in order. The functions' name carries their digest."""
+    migrations = sorted(_PACKAGE.glob("core/migrations/*.sql"))
+    steps = {path.stem: path.read_text("utf-8") for path in migrations}
+    functions = "\n".join(path.read_text("utf-8") for path in sorted(_PACKAGE.glob("*/*.sql")))
+    digest = hashlib.sha256(functions.encode()).hexdigest()[:12]
+    return steps | {f"{_FUNCTIONS}_{digest}": functions}
+
+
+def pending(db: Connection) -> dict[str, str]:
+    steps = _steps()
+    if scalar(db, "select to_regclass('schema_migrations')") is None:
+        return steps
+    applied = {name for (name,) in db.execute("select name from schema_migrations")}
+    if any(name not in steps and not name.startswith(_FUNCTIONS) for name in applied):
+        # A newer release has been here. Its functions serve this one too, and must stay.
+        steps = {name: sql for name, sql in steps.items() if not name.startswith(_FUNCTIONS)}
+    return {name: sql for name, sql in steps.items() if name not in applied}
+
+
+def migrate(db: Connection) -> list[str]:
+    """Apply what is pending and return the steps' names."""
+    if db.info.server_version < _OLDEST_POSTGRES * 10_000:
+        raise PostboxError(f"Postbox needs Postgres {_OLDEST_POSTGRES} or newer.")
+    if db.info.parameter_status("server_encoding") != "UTF8":
+        raise PostboxError("Postbox needs a database created with ENCODING 'UTF8'.")
+    with db.transaction():
+        db.execute("select pg_advisory_xact_lock(hashtext('postbox migrations'))")
+        steps = pending(db)
+        db.execute("create table if not exists schema_migrations (name text primary key)")
+        for name, sql in steps.items():
+            db.execute(sql)
+            if name.startswith(_FUNCTIONS):
+                db.execute("delete from schema_migrations where name ^@ %s", [_FUNCTIONS])
+            db.execute("insert into schema_migrations values (%s)", [name])
+    return list(steps)

@@ -1,0 +1,26 @@
+"""Every setting. A field is read from the environment variable of the same name in capitals."""
+
+from typing import TypeVar
+
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from chalicelib.core.errors import UsageError
+from chalicelib.core.settings.collectors import CollectorSettings
+from chalicelib.core.settings.installation import InstallationSettings
+from chalicelib.core.settings.youtube import YouTubeSettings
+
+_S = TypeVar("_S", bound=BaseSettings)
+
+
+class Settings(BaseSettings, YouTubeSettings, CollectorSettings, InstallationSettings):
+    model_config = SettingsConfigDict(env_ignore_empty=True, enable_decoding=False)
+
+
+def from_environment(kind: type[_S], **values: str) -> _S:
+    """Load settings, naming each bad variable but never its value, which may be a secret."""
+    try:
+        return kind(**values)  # type: ignore[arg-type]
+    except ValidationError as error:
+        problems = (f"{str(e['loc'][0]).upper()}: {e['msg']}" for e in error.errors())
+        raise UsageError("Bad setting. " + "; ".join(problems)) from None

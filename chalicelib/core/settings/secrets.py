@@ -1,0 +1,21 @@
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from chalicelib.core.settings.lists import CommaSeparated
+
+
+class Secrets(BaseSettings):
+    """Secrets"""
+
+    model_config = SettingsConfigDict(env_ignore_empty=True, enable_decoding=False, extra="ignore")
+
+    youtube_api_keys: CommaSeparated = Field(
+        (), repr=False, description="Data API keys, comma-separated. One is enough."
+    )
+    alert_webhook_url: str | None = Field(
+        None, repr=False, description="Critical alerts are also posted here, in Slack's form."
+    )
+    storage_access_key_id: str | None = Field(
+        None, repr=False, description="Key for an S3-compatible store."
+    )
+    storage_secret_access_key: str | None = Field(None, repr=False, description="Its secret.")

@@ -1,0 +1,1 @@
+"""Reading lists and history; import runs and their items."""

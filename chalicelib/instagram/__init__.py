@@ -1,0 +1,1 @@
+"""What collectors report about Instagram profiles, and how it is stored."""

@@ -1,0 +1,1 @@
+"""Alerts and the record of command runs."""

@@ -1,0 +1,1 @@
+"""Links, profiles, readings, workspaces and watchers."""
