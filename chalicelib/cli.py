@@ -64,7 +64,7 @@ def _from_table(command: Command) -> click.Command:
         from chalicelib.local.installation import open_runtime
 
         with open_runtime(from_environment(Settings)) as rt:
-            run_command(rt, command, options, Console(sys.stdout, sys.stderr))
+            run_command(rt, command, options, Console(sys.stdout, sys.stderr, sys.stdin))
 
     arguments = [f"{o.name}: {o.help}" for o in command.options if o.is_argument]
     return click.Command(

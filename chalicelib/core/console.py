@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
+from chalicelib.core.errors import PostboxError
+
 
 def printable(text: str) -> str:
     """Escape control characters, so that users' text cannot steer a terminal or fake a line."""
@@ -14,15 +16,27 @@ def printable(text: str) -> str:
 
 
 class Console:
-    def __init__(self, out: TextIO, err: TextIO) -> None:
+    def __init__(self, out: TextIO, err: TextIO, answers: TextIO | None = None) -> None:
         self.out = out
         self.err = err
+        self._answers = answers  # None where nobody can answer: a schedule, or a Lambda.
 
     def result(self, line: str) -> None:
         print(printable(line), file=self.out)
 
     def note(self, line: str) -> None:
         print(printable(line), file=self.err)
+
+    def confirm(self, question: str, yes: bool) -> None:
+        """End the command unless `--yes` was given or the operator agrees."""
+        if yes:
+            return
+        if self._answers is not None:
+            self.out.flush()  # What the question is about comes first.
+            print(f"{printable(question)} [y/N] ", end="", file=self.err, flush=True)
+            if self._answers.readline().strip().lower() in ("y", "yes"):
+                return
+        raise PostboxError("Not confirmed, so nothing was changed. --yes confirms without asking.")
 
     @contextmanager
     def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:

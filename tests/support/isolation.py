@@ -18,4 +18,7 @@ def isolate_environment():
         AWS_CONFIG_FILE=os.devnull,
         AWS_SHARED_CREDENTIALS_FILE=os.devnull,
         THUMBNAIL_HOSTS="127.0.0.1",
+        YOUTUBE_API_URL="http://127.0.0.1:9/youtube/v3",
+        YOUTUBE_FEED_URL="http://127.0.0.1:9/feeds/videos.xml",
+        YOUTUBE_HUB_URL="http://127.0.0.1:9/subscribe",
     )
