@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, time
 
 from chalicelib.access import tokens
 from chalicelib.core.errors import PostboxError
-from chalicelib.core.rows import write_rows
+from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 
 _LIST = """
@@ -35,8 +35,7 @@ def _print_new(
 
 
 def list_tokens(run: Run, format: str) -> None:
-    rows = run.rt.db.execute(_LIST, {"now": run.rt.now()})
-    write_rows(run.console.out, format, [column.name for column in rows.description or ()], rows)
+    write_query(run.console.out, format, run.rt.db.execute(_LIST, {"now": run.rt.now()}))
 
 
 def revoke_token(run: Run, id: int) -> None:

@@ -24,7 +24,10 @@ _TAKE_UNSENT = """
         select id from tasks
         where queue = %(queue)s and status = 'waiting' and resend_at is null and run_at <= %(now)s
           and (%(again)s or started_at is null)
-        order by run_at, id limit %(limit)s for update skip locked
+        order by run_at, id
+        limit least(%(limit)s, greatest(0, %(max_in_flight)s - (
+            select count(*) from tasks where queue = %(queue)s and resend_at is not null)))
+        for update skip locked
     )
     update tasks set resend_at = %(now)s + least(
         greatest(%(now)s - run_at, make_interval(secs => %(visibility)s)), interval '6 hours')
@@ -44,7 +47,8 @@ def send(rt: Runtime, queue: Queue, limit: int, again: bool = True) -> int:
     if rt.settings.queue_url_prefix is None:
         return 0
     values = {"queue": queue.name, "now": rt.now(), "visibility": queue.visibility_seconds}
-    taken = rt.db.execute(_TAKE_UNSENT, values | {"limit": limit, "again": again})
+    limits = {"limit": limit, "max_in_flight": rt.settings.queue_max_in_flight, "again": again}
+    taken = rt.db.execute(_TAKE_UNSENT, values | limits)
     ids = sorted(task_id for (task_id,) in taken)
     sent: list[int] = []
     try:

@@ -1,7 +1,6 @@
 """Runs a command under its lock and records how it went."""
 
 import json
-import logging
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -20,8 +19,6 @@ from chalicelib.core.logs import emit_metrics
 from chalicelib.core.run import Paused, Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.monitoring import runs
-
-log = logging.getLogger(__name__)
 
 _LOCK = "hashtext('postbox command'), hashtext(%s)"
 
@@ -99,12 +96,6 @@ def execute(
         emit_metrics(rt, CommandFailures=1)
         raise
     finally:
-        fields = {"command": command.name, "outcome": outcome, "counts": run.counts}
-        log.log(
-            logging.INFO if run.counts.total() else logging.DEBUG,
-            "Command ended",
-            extra={"fields": fields},
-        )
         # Without a database the run stays "running" and is later found to have crashed.
         with suppress(psycopg.OperationalError):
             runs.finish(run, outcome, error)

@@ -38,11 +38,11 @@ def run_scheduled(rt: Runtime, command: Command, deadline: float | None = None) 
         if record is None:
             return None
         notes = io.StringIO()
-        try:
-            return execute(rt, command, record, Console(notes, notes), deadline)
-        finally:
-            if notes.getvalue():
-                log.info(notes.getvalue().strip(), extra={"fields": {"command": command.name}})
+        run = execute(rt, command, record, Console(notes, notes), deadline)
+    if run.counts.total():  # Idle runs are recorded, but would drown the log.
+        fields = {"command": command.name, "counts": run.counts}
+        log.info("%s", notes.getvalue().strip() or "Done.", extra={"fields": fields})
+    return run
 
 
 def _is_unanswered(rt: Runtime, command: Command, grace: timedelta = timedelta(0)) -> bool:

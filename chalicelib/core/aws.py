@@ -15,10 +15,16 @@ def _session() -> Any:
     return botocore.session.get_session()
 
 
-def client(service: str, **options: Any) -> Any:
+def client(service: str, proxies: dict[str, str] | None = None, **options: Any) -> Any:
     from botocore.config import Config
 
-    config = Config(connect_timeout=5, read_timeout=30, retries={"mode": "standard"})
+    config = Config(
+        connect_timeout=5,
+        read_timeout=30,
+        retries={"mode": "standard"},
+        proxies=proxies,
+        max_pool_connections=32,
+    )
     with _session_lock:
         return _session().create_client(service, config=config, **options)
 

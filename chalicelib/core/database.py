@@ -21,6 +21,9 @@ class _Slot(threading.local):
     connection: Connection | None = None
     checked_at = 0.0
 
+    def __init__(self) -> None:
+        self.cursors: dict[str, psycopg.Cursor[TupleRow]] = {}
+
 
 class Database:
     def __init__(self, url: str, credentials: Callable[[], dict[str, str]] = dict) -> None:
@@ -49,6 +52,18 @@ class Database:
             self._slot.connection = self.connect()
         return self._slot.connection
 
+    def fetch(self, statement: str, parameters: dict[str, Any]) -> TupleRow:
+        """The one row of a constant statement on a hot path.
+
+        The statement keeps its cursor, which saves setting up psycopg's adapters on each call.
+        """
+        cursors = self._slot.cursors
+        if statement not in cursors:
+            cursors[statement] = self.connection.cursor()
+        row = cursors[statement].execute(statement, parameters).fetchone()
+        assert row is not None
+        return row
+
     def discard_if_dead(self) -> None:
         """Call between units of work only: reconnecting inside one would lose its locks."""
         slot, now = self._slot, time.monotonic()
@@ -63,6 +78,7 @@ class Database:
         if self._slot.connection is not None:
             self._slot.connection.close()
             self._slot.connection = None
+            self._slot.cursors.clear()
 
 
 def scalar(db: Connection, query: str, parameters: Any = None) -> Any:

@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any, TextIO
 
+from psycopg import Cursor
+
 from chalicelib.core.console import printable
 
 # A spreadsheet runs a cell that starts with one of these, or their full-width forms.
@@ -17,6 +19,10 @@ Rows = Iterable[Sequence[Any]]
 
 def write_rows(out: TextIO, format: str, columns: Sequence[str], rows: Rows) -> None:
     {"table": _write_table, "csv": _write_csv, "json": _write_json}[format](out, columns, rows)
+
+
+def write_query(out: TextIO, format: str, result: Cursor[Any]) -> None:
+    write_rows(out, format, [column.name for column in result.description or ()], result)
 
 
 def plain(value: Any) -> Any:

@@ -2,9 +2,11 @@
 
 import fcntl
 import hashlib
+import logging
 import os
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +18,8 @@ from psycopg.conninfo import make_conninfo
 
 from chalicelib.core.errors import PostboxError
 from chalicelib.local.postgres_programs import PostgresPrograms
+
+log = logging.getLogger(__name__)
 
 _START_SECONDS = 600  # Recovery after a crash can take minutes.
 _START_TRIES = 10
@@ -51,6 +55,25 @@ class EmbeddedPostgres:
                         fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
                         self._stop()
                         fcntl.flock(users, fcntl.LOCK_UN)
+
+    @contextmanager
+    def supervised(self) -> Iterator[None]:
+        done = threading.Event()
+
+        def watch() -> None:
+            while not done.wait(1):
+                try:
+                    self.ensure_started()
+                except (PostboxError, OSError) as error:
+                    log.error("%s", error)
+
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            done.set()
+            watcher.join()
 
     def ensure_started(self) -> None:
         with self._control():

@@ -7,13 +7,13 @@ reference all derive from it.
 from chalicelib.commands.definitions import Queue
 from chalicelib.commands.table import collecting, importing, operating, youtube
 
-_SECTIONS = (collecting, importing, youtube, operating)
+SECTIONS = (collecting, importing, youtube, operating)
 
-COMMANDS = {command.name: command for section in _SECTIONS for command in section.COMMANDS}
+COMMANDS = {command.name: command for section in SECTIONS for command in section.COMMANDS}
 
 # A task's kind, and its handler.
 TASKS: dict[str, str] = {
-    kind: handler for section in _SECTIONS for kind, handler in section.TASKS.items()
+    kind: handler for section in SECTIONS for kind, handler in section.TASKS.items()
 }
 
 QUEUES = {

@@ -45,6 +45,9 @@ class InstallationSettings(BaseModel):
     queue_url_prefix: str | None = Field(
         None, description="A queue's name appended to this is its SQS address. Set by deploy."
     )
+    queue_max_in_flight: int = Field(
+        50_000, ge=1, description="Tasks sent to one queue and not started. `serve` sets 100."
+    )
     alert_topic_arn: str | None = Field(
         None, description="SNS topic for critical alerts. Set by deploy."
     )

@@ -1,0 +1,79 @@
+"""Puts a request's work behind the guard chain, in one statement and so in one round trip."""
+
+import ipaddress
+import re
+from functools import lru_cache
+from typing import Any
+
+from chalicelib.access.tokens import Ability, hash_secret
+from chalicelib.core.errors import Refusal
+from chalicelib.core.runtime import Runtime
+
+# Like Sanctum, this also takes the secret without its id.
+_BEARER = re.compile(r"\s*Bearer +(?:([0-9]{1,18})\|)?(\S{1,500})\s*", re.IGNORECASE)
+
+_REFUSALS = {
+    "unauthenticated": (401, "Unauthenticated."),
+    "token_expired": (401, "This token has expired."),
+    "token_revoked": (401, "This token has been revoked."),
+    "ability_missing": (403, "This token does not have the ability to call this endpoint."),
+    "address_not_allowed": (403, "This token may not be used from your IP address."),
+    "rate_limit_exceeded": (429, "Too Many Attempts."),
+}
+
+
+def guarded(work: str, then: str = "null") -> str:
+    """A statement that evaluates the SQL expression `work` for an admitted caller only.
+
+    Both expressions see `client_id` and `token_id`; `then` also sees the work's value as `outcome`.
+    """
+    return f"""
+        select refusal, remaining, retry_after, outcome, {then} from (
+            select *, case when refusal is null then {work} end as outcome
+            from admit_request(
+                %(token_id)s, %(token_hash)s, %(ability)s, %(address)s, %(limit)s, %(now)s)
+            offset 0
+        ) admission"""
+
+
+_NO_WORK = guarded("null")
+
+
+@lru_cache(maxsize=1024)
+def _address(text: str | None) -> str | None:
+    try:
+        address = ipaddress.ip_address((text or "").partition("%")[0])
+    except ValueError:
+        return None
+    return str(getattr(address, "ipv4_mapped", None) or address)
+
+
+class Caller:
+    """Whoever sent one request."""
+
+    def __init__(
+        self, rt: Runtime, authorization: str | None, source_ip: str | None, ability: Ability
+    ) -> None:
+        bearer = _BEARER.fullmatch(authorization or "")
+        if bearer is None:
+            raise Refusal(401, "unauthenticated", "Unauthenticated. Send a bearer token.")
+        self.rt = rt
+        self.checked = False
+        self.remaining: int | None = None  # Of the rate limit, once the request is counted.
+        self._credentials = {
+            "token_id": bearer[1],
+            "token_hash": hash_secret(bearer[2]),
+            "ability": ability,
+            "address": _address(source_ip),
+            "limit": rt.settings.collector_rate_limit_per_minute,
+        }
+
+    def run(self, statement: str = _NO_WORK, **parameters: Any) -> tuple[Any, Any]:
+        """Run a guarded() statement, which also gets `now`. Return its two values, or refuse."""
+        self.checked = True
+        values = self._credentials | parameters | {"now": self.rt.now()}
+        refusal, self.remaining, retry_after, *results = self.rt.database.fetch(statement, values)
+        if refusal is not None:
+            status, message = _REFUSALS[refusal]
+            raise Refusal(status, refusal, message, retry_after=retry_after)
+        return results[0], results[1]

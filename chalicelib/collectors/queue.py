@@ -1,0 +1,105 @@
+"""What a collector can do with the queue. Jobs travel as JSON text, as Postgres wrote them."""
+
+import re
+from typing import Any, NamedTuple
+
+from chalicelib.access.guard import Caller, guarded
+from chalicelib.collectors.models import FailRequest, Source
+from chalicelib.core.errors import Refusal
+
+_JOB_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_PROFILE_IS_GONE = re.compile("not found|http 404|status 404", re.IGNORECASE)
+_STORED_MESSAGE_LENGTH = 2000
+
+_REFUSALS = {
+    "job_not_found": (404, "There is no such job."),
+    "already_completed": (409, "Your result for this job is already stored."),
+    "lease_expired": (409, "Your lease on this job has expired."),
+    "not_lease_holder": (409, "This job is not leased to you."),
+}
+
+
+def _lease(source: str) -> str:
+    return f"lease_job(client_id, {source}, %(lease_seconds)s, %(max_attempts)s, %(now)s)"
+
+
+def reporting(work: str) -> str:
+    """A guarded statement for `work`, which ends a lease, followed by the optional next lease."""
+    ended = "outcome in ('completed', 'queued', 'failed')"
+    # Only Instagram is read through collectors, so that is the source of any job reported on.
+    next_job = _lease("'instagram'")
+    return guarded(work, then=f"case when %(lease_next)s and {ended} then {next_job} end")
+
+
+_LEASE = guarded(_lease("%(source)s"))
+_REJECT = reporting("reject_result(client_id, %(job)s, %(reason)s, %(now)s)")
+_FAIL = reporting(
+    "fail_job(client_id, %(job)s, %(code)s, %(message)s, %(retry)s,"
+    " %(max_attempts)s, %(exclusion_seconds)s, %(missing_after)s, %(now)s)"
+)
+# Each count has a partial index of its own; grouping one scan by status is twice as slow.
+_STATS = guarded("""(
+    select json_object_agg(platform, json_build_array(
+        (select count(*) from collector_jobs where status = 'queued' and source = platform),
+        (select count(*) from collector_jobs where status = 'leased' and source = platform)))
+    from unnest(enum_range(null::platform)) platform)""")
+
+
+class Report(NamedTuple):
+    outcome: str
+    next_job: str | None
+
+
+def _lease_terms(caller: Caller) -> dict[str, Any]:
+    settings = caller.rt.settings
+    return {
+        "lease_seconds": settings.collector_lease_seconds,
+        "max_attempts": settings.collector_max_attempts,
+    }
+
+
+def lease(caller: Caller, source: Source) -> str | None:
+    job: str | None = caller.run(_LEASE, source=source, **_lease_terms(caller))[0]
+    return job
+
+
+def report(caller: Caller, statement: str, job_id: str, lease_next: bool, **values: Any) -> Report:
+    """Run a reporting() statement; refuse unless the caller held the job."""
+    job = job_id if _JOB_ID.fullmatch(job_id) else None
+    terms = _lease_terms(caller)
+    answer = Report(*caller.run(statement, job=job, lease_next=lease_next, **terms, **values))
+    if answer.outcome in _REFUSALS:
+        status, message = _REFUSALS[answer.outcome]
+        raise Refusal(status, answer.outcome, message)
+    return answer
+
+
+def reject_result(caller: Caller, job_id: str, reason: str) -> None:
+    report(caller, _REJECT, job_id, False, reason=reason[:_STORED_MESSAGE_LENGTH])
+
+
+def fail(caller: Caller, job_id: str, failure: FailRequest) -> Report:
+    code = failure.error_code.lower()
+    if code == "profile_not_found":
+        code = "not_found"
+    message = failure.error_message
+    final = code in ("not_found", "rate_limited") or _PROFILE_IS_GONE.search(message or "")
+    return report(
+        caller,
+        _FAIL,
+        job_id,
+        failure.lease_next,
+        code=code,
+        message=message and message[:_STORED_MESSAGE_LENGTH],
+        retry=not final,
+        exclusion_seconds=caller.rt.settings.collector_exclusion_seconds,
+        missing_after=caller.rt.settings.missing_after_days,
+    )
+
+
+def stats(caller: Caller) -> dict[str, dict[str, int]]:
+    counts = caller.run(_STATS)[0]
+    return {
+        source: {"queued": queued, "leased": leased, "total": queued + leased}
+        for source, (queued, leased) in counts.items()
+    }

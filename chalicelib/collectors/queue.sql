@@ -1,0 +1,149 @@
+-- A job's life:  queued -> leased -> completed | failed, and back to queued on a retry or expiry.
+-- Each change is one statement whose WHERE clause rechecks holder and expiry. It names no status:
+-- the table's check makes `lease_expires_at` imply it, and naming it would let the planner swap
+-- the primary key for a partial index that it believes to be empty.
+
+create or replace function recover_expired_leases(p_max_attempts integer, p_now timestamptz)
+returns void language plpgsql as $$
+begin
+    -- They keep their priority and position, so one order holds across them and queued jobs.
+    update collector_jobs set
+        status = case when attempts < p_max_attempts then 'queued' else 'failed' end::job_status,
+        finished_at = case when attempts >= p_max_attempts then p_now end,
+        error_code = case when attempts < p_max_attempts
+            then 'lease_expired' else 'attempts_exhausted' end,
+        error_message = 'The lease ran out.',
+        lease_expires_at = null
+    where id = any(array(
+        select id from collector_jobs
+        where status = 'leased' and lease_expires_at <= p_now for update skip locked));
+end $$;
+
+-- The next job as the API's JSON, or null.
+-- Plans are cached, and one made while the queue was short must still serve when it is long.
+create or replace function lease_job(
+    p_client uuid, p_source platform, p_seconds integer, p_max_attempts integer, p_now timestamptz
+) returns text language plpgsql
+set enable_seqscan = off set enable_bitmapscan = off set enable_sort = off as $$
+declare
+    v_job text;
+begin
+    perform from collector_jobs where status = 'leased' and lease_expires_at <= p_now limit 1;
+    if found then
+        perform recover_expired_leases(p_max_attempts, p_now);
+    end if;
+
+    -- A scalar subquery runs once; in a join the LIMIT could run again and claim a second job.
+    update collector_jobs set
+        status = 'leased',
+        collector_client_id = p_client,
+        lease_expires_at = p_now + make_interval(secs => p_seconds),
+        attempts = attempts + 1
+    where id = (
+        select id from collector_jobs
+        where status = 'queued' and source = p_source
+          and (excluded_collector_id = p_client and excluded_until > p_now) is not true
+        order by priority desc, position limit 1 for update skip locked)
+    returning format(
+        '{"id":"%s","source":"%s","status":"%s","priority":%s,"payload":%s,"lease_expires_at":"%s"}',
+        id, source, status, priority, payload,
+        to_char(lease_expires_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'))
+    into v_job;
+    return v_job;
+end $$;
+
+-- Why the client does not hold the job, or null if it does.
+create or replace function lease_refusal(p_client uuid, p_job uuid, p_now timestamptz)
+returns text language plpgsql as $$
+declare
+    v_job record;
+begin
+    select collector_client_id, status, lease_expires_at, error_code into v_job
+    from collector_jobs where id = p_job;
+    return case
+        when not found then 'job_not_found'
+        when v_job.collector_client_id is distinct from p_client then 'not_lease_holder'
+        when v_job.lease_expires_at > p_now then null
+        when v_job.status = 'completed' then 'already_completed'
+        when v_job.status = 'leased' or v_job.error_code in ('lease_expired', 'attempts_exhausted')
+            then 'lease_expired'
+        else 'not_lease_holder'
+    end;
+end $$;
+
+-- Counts a result that cannot be stored and leaves the lease standing.
+-- Returns 'invalid_result', or why the client does not hold the job.
+create or replace function reject_result(
+    p_client uuid, p_job uuid, p_reason text, p_now timestamptz
+) returns text language plpgsql as $$
+declare
+    v_refusal text := lease_refusal(p_client, p_job, p_now);
+begin
+    if v_refusal is not null then
+        return v_refusal;
+    end if;
+    insert into collector_failures (collector_client_id, job_id, error_code, error_message, failed_at)
+    values (p_client, p_job, 'invalid_result', p_reason, p_now);
+    return 'invalid_result';
+end $$;
+
+-- Returns 'completed', 'invalid_result' for another handle's result, or why the client does not
+-- hold the job.
+create or replace function complete_job(
+    p_client uuid, p_job uuid, p_handle text, p_result jsonb, p_now timestamptz
+) returns text language plpgsql as $$
+begin
+    update collector_jobs set
+        status = 'completed', finished_at = p_now, result = p_result,
+        lease_expires_at = null, error_code = null, error_message = null
+    where id = p_job and collector_client_id = p_client and lease_expires_at > p_now
+      and handle = p_handle;
+    if found then
+        return 'completed';
+    end if;
+    return reject_result(p_client, p_job, 'The result is for another handle.', p_now);
+end $$;
+
+-- Returns the job's new status, or why the client does not hold it.
+create or replace function fail_job(
+    p_client uuid, p_job uuid, p_code text, p_message text, p_retry boolean,
+    p_max_attempts integer, p_exclusion_seconds integer, p_missing_after integer,
+    p_now timestamptz
+) returns text language plpgsql as $$
+declare
+    v_retry boolean;
+    v_handle text;
+begin
+    select p_retry and attempts < p_max_attempts, handle into v_retry, v_handle from collector_jobs
+    where id = p_job and collector_client_id = p_client and lease_expires_at > p_now for update;
+    if not found then
+        return lease_refusal(p_client, p_job, p_now);
+    end if;
+
+    insert into collector_failures (collector_client_id, job_id, error_code, error_message, failed_at)
+    values (p_client, p_job, p_code, p_message, p_now);
+
+    if p_code = 'not_found' then
+        perform count_not_found(id, p_missing_after, p_now)
+        from social_profiles where platform = 'instagram' and handle = v_handle;
+    end if;
+
+    if not v_retry then
+        update collector_jobs set
+            status = 'failed', finished_at = p_now, lease_expires_at = null,
+            error_code = case when p_retry then 'attempts_exhausted' else p_code end,
+            error_message = p_message
+        where id = p_job;
+        return 'failed';
+    end if;
+
+    update collector_jobs set
+        status = 'queued', lease_expires_at = null, error_code = p_code, error_message = p_message,
+        priority = least(priority, 0), position = default, retries = retries + 1,
+        -- From the second retry on anyone may take it, or a lone collector would starve it.
+        excluded_collector_id = case when retries = 0 then p_client end,
+        excluded_until = case when retries = 0
+            then p_now + make_interval(secs => p_exclusion_seconds) end
+    where id = p_job;
+    return 'queued';
+end $$;

@@ -1,0 +1,45 @@
+"""Field types for JSON from outside, limited to what Postgres can store."""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic_core import PydanticCustomError
+
+MAX_DEPTH = 32
+
+
+class Model(BaseModel):
+    # Built on first use: a cold start pays only for the models of its request.
+    model_config = ConfigDict(defer_build=True)
+
+
+def _storable_text(text: str) -> str:
+    if "\0" in text:
+        raise PydanticCustomError("nul", "Input must not contain the NUL character")
+    return text
+
+
+def _storable_json(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        _storable_text(value)
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise PydanticCustomError("huge_number", "Input holds a number that is too large")
+    elif isinstance(value, dict | list):
+        if depth == MAX_DEPTH:
+            raise PydanticCustomError("deep", f"Input is nested deeper than {MAX_DEPTH} levels")
+        for part in (*value, *value.values()) if isinstance(value, dict) else value:
+            _storable_json(part, depth + 1)
+    return value
+
+
+def _not_boolean(value: Any) -> Any:
+    if value is True or value is False:
+        raise PydanticCustomError("int_type", "Input should be a valid integer")
+    return value
+
+
+StorableText = AfterValidator(_storable_text)
+Text = Annotated[str, StorableText]
+Count = Annotated[int, Field(ge=0, le=2**63 - 1), BeforeValidator(_not_boolean)]
+FreeJson = Annotated[Any, AfterValidator(lambda value: _storable_json(value))]

@@ -1,0 +1,44 @@
+"""Copies a profile's picture to storage before its link expires."""
+
+import logging
+
+from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.picture_download import UnusablePicture, download_picture
+
+log = logging.getLogger(__name__)
+
+_WANTED = """
+    select thumbnail_url from social_profiles
+    where id = %s and thumbnail_url <> '' and sanitized_at is null
+      and picture_path(thumbnail_url) is distinct from picture_path(thumbnail_copied_url)
+"""
+
+
+def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
+    wanted = rt.db.execute(_WANTED, [profile_id]).fetchone()
+    if wanted is None:
+        return
+    try:
+        picture = download_picture(rt.settings, wanted[0])
+    except UnusablePicture as reason:
+        # The next reading brings a fresh link and asks again.
+        log.warning("Picture not copied: %s", reason, extra={"fields": {"profile": profile_id}})
+        return
+    key = f"thumbnails/profiles/{profile_id}.{picture.extension}"
+    with rt.db.transaction():
+        # Locked, so that neither a newer picture nor an erasure can slip in before the write.
+        current = rt.db.execute(
+            "select thumbnail_path from social_profiles where id = %s and sanitized_at is null"
+            " and picture_path(thumbnail_url) = picture_path(%s) for no key update",
+            [profile_id, wanted[0]],
+        ).fetchone()
+        if current is None:
+            return
+        rt.storage.put(key, picture.content, picture.content_type)
+        if current[0] not in (None, key):
+            rt.storage.delete([current[0]])
+        rt.db.execute(
+            "update social_profiles set thumbnail_path = %s, thumbnail_copied_url = %s"
+            " where id = %s",
+            [key, wanted[0], profile_id],
+        )

@@ -1,0 +1,46 @@
+"""Reads a request's JSON body. Chalice's own reader refuses an empty one and accepts NaN."""
+
+from typing import Any, TypeVar
+
+from chalice.app import Request
+from pydantic import BaseModel, ValidationError
+from pydantic_core import from_json
+
+from chalicelib.core.errors import Refusal
+
+MAX_BODY_BYTES = 256 * 1024
+
+_M = TypeVar("_M", bound=BaseModel)
+
+
+def too_large(limit: int) -> Refusal:
+    return Refusal(413, "body_too_large", f"The body is larger than {limit // 1024} KB.")
+
+
+def read_json(request: Request) -> Any:
+    try:
+        body = request.raw_body
+        if len(body) > MAX_BODY_BYTES:
+            raise too_large(MAX_BODY_BYTES)
+        return from_json(body, allow_inf_nan=False) if body.strip() else {}
+    except UnicodeError:
+        raise Refusal(400, "malformed_json", "The body holds a lone surrogate.") from None
+    except ValueError as error:
+        # The parser's words for two common causes do not name them.
+        reason = str(error).replace("recursion limit exceeded", "nested too deeply")
+        reason = reason.replace("unexpected end of hex escape", "lone surrogate or short escape")
+        raise Refusal(400, "malformed_json", f"The body is not valid JSON: {reason}.") from None
+
+
+def read_model(request: Request, model: type[_M]) -> _M:
+    try:
+        return model.model_validate(read_json(request))
+    except ValidationError as invalid:
+        errors: dict[str, list[str]] = {}
+        for error in invalid.errors():
+            field = ".".join(map(str, error["loc"])) or "body"
+            reason = "Input should be an object" if error["type"] == "model_type" else error["msg"]
+            errors.setdefault(field, []).append(f"{field}: {reason}.")
+        first, *others = (message for messages in errors.values() for message in messages)
+        summary = f"{first} (and {len(others)} more)" if others else first
+        raise Refusal(422, "validation_failed", summary, errors=errors) from None

@@ -1,0 +1,50 @@
+"""Errors in Laravel's shape, with a stable code."""
+
+import json
+import logging
+
+import psycopg
+from chalice.app import Response
+from pydantic import Field
+
+from chalicelib.core.errors import Refusal
+from chalicelib.core.fields import Model
+from chalicelib.web.routes import json_reply
+
+log = logging.getLogger(__name__)
+
+_RETRY_AFTER_SECONDS = 5
+
+# The database is down, failing over, or not migrated yet: all heal without a restart.
+_UNAVAILABLE = (
+    psycopg.OperationalError,
+    psycopg.errors.ReadOnlySqlTransaction,
+    psycopg.errors.UndefinedFunction,
+    psycopg.errors.UndefinedTable,
+)
+
+
+class ErrorReply(Model):
+    message: str
+    code: str = Field(description="Stable; programs may rely on it.")
+    errors: dict[str, list[str]] | None = Field(None, description="By field, on 422.")
+
+
+def error_reply(error: Exception) -> Response:
+    refusal = error if isinstance(error, Refusal) else _as_refusal(error)
+    body: dict[str, object] = {"message": str(refusal), "code": refusal.code}
+    if refusal.errors:
+        body["errors"] = refusal.errors
+    reply = json_reply(json.dumps(body), refusal.status)
+    if refusal.retry_after is not None:
+        reply.headers["Retry-After"] = str(refusal.retry_after)
+    return reply
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, _UNAVAILABLE):
+        log.error("Database not available: %s", error)
+        message = "The database is not available. Try again shortly."
+        return Refusal(503, "database_unavailable", message, retry_after=_RETRY_AFTER_SECONDS)
+    log.error("Request failed", exc_info=error)
+    return Refusal(500, "server_error", "Server Error")
