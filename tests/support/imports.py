@@ -1,0 +1,22 @@
+"""Importing handles, and reading what came of it."""
+
+from chalicelib.imports.lists import read_list
+from chalicelib.imports.runs import import_profiles, latest_runs
+
+
+def import_handles(rt, *handles, workspace="default"):
+    return import_profiles(rt, read_list(f"instagram.com/{h}" for h in handles), workspace)
+
+
+def progress(rt):
+    """Each run's state, total, done and failed, oldest first."""
+    return [run[2:6] for run in latest_runs(rt)][::-1]
+
+
+def watched(rt):
+    """Pairs of a workspace's name and a handle or channel id."""
+    query = """
+        select w.name, coalesce(p.external_id, p.handle) from watchers
+        join workspaces w on w.id = workspace_id join social_profiles p on p.id = social_profile_id
+    """
+    return set(rt.db.execute(query))
