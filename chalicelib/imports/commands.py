@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import BinaryIO
 
 from chalicelib.core.errors import PostboxError
-from chalicelib.core.rows import write_rows
+from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
-from chalicelib.imports import runs
+from chalicelib.imports import backfill, runs, tokens
+from chalicelib.imports.history import read_history
 from chalicelib.imports.lists import read_list
+from chalicelib.imports.sanctum import read_tokens
 from chalicelib.imports.tables import BadRow, text_lines
 
 _LINES_A_STEP = 1000
@@ -38,21 +41,55 @@ def import_watchers(
         run.console.note(f"Collectors do the rest. See: postbox imports:show {outcome.run_id}")
 
 
+def import_metrics(
+    run: Run, file: BinaryIO, workspace: str, platform: str | None, date_order: str | None
+) -> None:
+    with _reading(run, file) as lines:
+        rows = read_history(lines, run.rt.today(), platform, date_order)
+        outcome = backfill.import_history(run.rt, rows, workspace, partial(_report, run))
+    if not outcome.profiles:
+        raise PostboxError(_NOTHING_USABLE)
+    run.counts.update(vars(outcome))
+    run.console.result(
+        f"{outcome.stored} readings stored, {outcome.unchanged} already known,"
+        f" {outcome.profiles} profiles watched, {run.counts['bad_rows']} bad rows."
+    )
+
+
+def import_tokens(run: Run, file: BinaryIO, date_order: str | None) -> None:
+    found = read_tokens(text_lines(file), date_order)
+    outcome = tokens.import_tokens(run.rt, found.tokens)
+    for row in sorted(found.bad_rows + outcome.bad_rows):
+        _report(run, row)
+    if not outcome.added and not outcome.present:
+        raise PostboxError(_NOTHING_USABLE)
+    for token in outcome.added:
+        if token.foreign_owner:
+            run.console.note(
+                f"Token {token.id} belonged to {token.foreign_owner}. It is now a collector token."
+            )
+    for column in found.absent_limits:
+        run.console.note(f"The file has no column {column}, so no token got one.")
+    run.counts.update(added=len(outcome.added), present=outcome.present)
+    run.console.result(
+        f"{len(outcome.added)} tokens imported, {outcome.present} already here,"
+        f" {run.counts['bad_rows']} bad rows."
+    )
+
+
 def list_imports(run: Run, format: str) -> None:
-    rows = runs.latest_runs(run.rt)
-    write_rows(run.console.out, format, [column.name for column in rows.description or ()], rows)
+    write_query(run.console.out, format, runs.latest_runs(run.rt))
 
 
 def show_import(run: Run, id: int, all: bool, format: str) -> None:
-    for _, workspace, state, total, done, failed, waiting, deferred, *_ in runs.latest_runs(
-        run.rt, id
-    ):
-        run.console.note(
-            f"Import {id} into {workspace} is {state}: {done} of {total} done, {failed} failed,"
-            f" {waiting} waiting, {deferred} deferred."
-        )
+    (progress,) = runs.latest_runs(run.rt, id)
+    _, workspace, state, total, done, failed, waiting, deferred, *_ = progress
+    run.console.note(
+        f"Import {id} into {workspace} is {state}: {done} of {total} done, {failed} failed,"
+        f" {waiting} waiting, {deferred} deferred."
+    )
     rows = runs.items_of(run.rt, id, ["failed", "deferred", *(("waiting", "done") if all else ())])
-    write_rows(run.console.out, format, [column.name for column in rows.description or ()], rows)
+    write_query(run.console.out, format, rows)
 
 
 @contextmanager

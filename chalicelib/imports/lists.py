@@ -88,7 +88,6 @@ class _HeaderTest:
 class _Layout:
     def __init__(self, header: list[str], platform: str | None) -> None:
         column = next((name for name in _HANDLE_COLUMNS if name in header), None)
-        self.header = header
         self.handle_place = header.index(column) if column else None
         self.platform_place = header.index("platform") if "platform" in header else None
         self.platform = (_HANDLE_COLUMNS[column] if column else None) or platform
@@ -97,8 +96,6 @@ class _Layout:
         found = [link for cell in cells for link in find_links(cell)]
         if found and self.handle_place is None:
             return found
-        if not found and [column_name(cell) for cell in cells] == self.header:
-            return []  # Joined files repeat their header.
         platform = _cell(cells, self.platform_place).lower() or self.platform
         linked = {link.platform for link in found if isinstance(link, Link)}
         if found and (platform is None or platform in linked):

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from statistics import mode
 from typing import Any, BinaryIO, NamedTuple
 
 import charset_normalizer
@@ -78,7 +79,8 @@ def read_table(lines: Iterable[str], is_header: Callable[[list[str]], bool]) -> 
         for index, (_, cells) in enumerate(_rows(iter(head), delimiter)):
             # Another delimiter leaves the line in one piece, which is no sign of a header.
             if (len(cells) > 1 or delimiter == delimiters[0]) and is_header(cells):
-                rows = islice(_rows(chain(head, lines), delimiter), index + 1, None)
+                below = islice(_rows(chain(head, lines), delimiter), index + 1, None)
+                rows = (row for row in below if row[1] != cells)  # Joined files repeat it.
                 return Table([column_name(cell) for cell in cells], rows)
     return Table(None, _rows(chain(head, lines), delimiters[0]))
 
@@ -123,6 +125,13 @@ class Columns:
     places: dict[str, int]
     header: list[str]
     rows: Iterator[Row]
+    width: int  # Of most rows, or of the header if that is wider.
+
+    def overflow(self, cells: list[str]) -> str | None:
+        """Why the cells may have slipped out of their columns, as after an unquoted 15,420."""
+        if len(cells) > self.width or any(cells[len(self.header) :]):
+            return "the row has more cells than the header; quote values that hold the separator"
+        return None
 
 
 def read_columns(
@@ -148,4 +157,6 @@ def read_columns(
     for column, place in found.items():
         if table.header.count(table.header[place]) > 1:
             raise PostboxError(f"The header has the column {column} twice.")
-    return Columns(found, table.header, table.rows)
+    head = list(islice(table.rows, _HEAD_LINES))
+    width = max(len(table.header), mode([len(cells) for _, cells in head] or [0]))
+    return Columns(found, table.header, chain(head, table.rows), width)

@@ -67,10 +67,10 @@ def test_a_profile_read_within_its_rotation_is_watched_without_a_scrape(rt):
 
 
 def test_blocked_and_sanitized_profiles_are_reported_and_never_watched(rt, command):
-    add_profiles(rt, "b", "s", "late")
+    add_profiles(rt, "b", "gone", "late")
     rt.db.execute("update social_profiles set blocked_at = created_at where handle = 'b'")
-    rt.db.execute("update social_profiles set sanitized_at = created_at where handle = 's'")
-    outcome = import_handles(rt, "b", "s", "late")
+    rt.db.execute("update social_profiles set sanitized_at = created_at where id = 2")
+    outcome = import_handles(rt, "b", "gone", "late")
     assert [row.reason for row in outcome.bad_rows] == [
         "this profile is blocked",
         "this profile is sanitized",

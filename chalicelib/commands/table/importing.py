@@ -6,6 +6,10 @@ from chalicelib.commands.definitions import DRY_RUN, FORMAT, Command, Option
 
 _WORKSPACE = Option("--workspace", "Who watches the profiles; created if new.", default="default")
 _PLATFORM = Option("--platform", "The platform of bare handles.", ("instagram", "youtube"))
+_DATE_ORDER = Option(
+    "--date-order", "How to read 01/02/2024, if the file's other dates do not show.", ("dmy", "mdy")
+)
+_FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "csv")
 
 COMMANDS = (
     Command(
@@ -37,6 +41,39 @@ COMMANDS = (
             Option("--all", "Also list the waiting and done items.", bool),
             FORMAT,
         ),
+        exclusive=False,
+    ),
+    Command(
+        "metrics:import",
+        "imports.commands:import_metrics",
+        "Load history, creating and watching its profiles. It only fills gaps.",
+        (
+            Option("FILE", "CSV with url, date, followers_count and other counts.", BinaryIO),
+            _WORKSPACE,
+            _PLATFORM,
+            _DATE_ORDER,
+        ),
+        exclusive=False,
+    ),
+    Command(
+        "tokens:import",
+        "imports.commands:import_tokens",
+        "Load Sanctum's tokens, so that installed extensions keep working.",
+        (Option("FILE", "CSV of the table personal_access_tokens.", BinaryIO), _DATE_ORDER),
+        exclusive=False,
+    ),
+    Command(
+        "profiles:export",
+        "profiles.export:export_profiles",
+        "Print each profile with the counts of its newest reading.",
+        (_FILE_FORMAT,),
+        exclusive=False,
+    ),
+    Command(
+        "metrics:export",
+        "profiles.export:export_readings",
+        "Print every reading. `metrics:import` reads the CSV back.",
+        (_FILE_FORMAT,),
         exclusive=False,
     ),
 )

@@ -1,0 +1,96 @@
+"""Reads a file of readings, one row at a time."""
+
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from chalicelib.imports.tables import BadRow, Columns, read_columns
+from chalicelib.imports.values import AmbiguousDate, BadValue, Dates, parse_count
+from chalicelib.profiles.export import COUNTS
+from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
+
+_SPELLINGS = {
+    "url": ("link", "profile_url", "canonical_url", "input_url", "profile", "handle", "username"),
+    "date": ("day", "datum"),
+    "followers_count": ("followers", "follower_count", "subscribers", "subscriber_count"),
+    "following_count": ("following",),
+    "post_count": ("posts", "posts_count"),
+    "video_count": ("videos", "videos_count"),
+    "view_count": ("views", "views_count"),
+}
+_EARLIEST = date(2005, 1, 1)  # Neither platform is older.
+
+
+class Reading(NamedTuple):
+    line: int
+    link: Link
+    day: date
+    counts: list[int | None]  # In the order of COUNTS.
+
+
+def read_history(
+    lines: Iterable[str], today: date, platform: str | None = None, date_order: str | None = None
+) -> Iterator[Reading | BadRow]:
+    columns = read_columns(lines, _SPELLINGS, required=("url", "date", "followers_count"))
+    dates = Dates(date_order)
+    parser = _RowParser(columns, dates, today, platform)
+    # Rows such as 01/02/2024 wait on disk until the rest has shown the order of day and month.
+    with tempfile.TemporaryFile("w+") as undecided:
+        for line, cells in columns.rows:
+            try:
+                yield parser.reading(line, cells)
+            except AmbiguousDate:
+                print(json.dumps([line, cells]), file=undecided)
+        dates.conclude()
+        undecided.seek(0)
+        for line, cells in map(json.loads, undecided):
+            try:
+                yield parser.reading(line, cells)
+            except AmbiguousDate as reason:
+                yield BadRow.of(line, cells[columns.places["date"]], f"the date {reason}")
+
+
+class _RowParser:
+    def __init__(self, columns: Columns, dates: Dates, today: date, platform: str | None) -> None:
+        self._columns, self._today = columns, today
+        self._url, self._date = columns.places["url"], columns.places["date"]
+        self._counts = [(name, columns.places.get(name)) for name in COUNTS]
+        self._day = lru_cache(10_000)(lambda text: dates.parse(text).date())
+        self._link = lru_cache(100_000)(lambda text: _link(text, platform))
+
+    def reading(self, line: int, cells: list[str]) -> Reading | BadRow:
+        if len(cells) != len(self._columns.header):
+            if reason := self._columns.overflow(cells):
+                return BadRow.of(line, ", ".join(cells), reason)
+            cells = cells + [""] * len(self._columns.header)
+        link = self._link(cells[self._url])
+        if isinstance(link, Unusable):
+            return BadRow.of(line, *link)
+        name, text = "the date", cells[self._date]
+        try:
+            day = self._day(text)
+            if not _EARLIEST <= day <= self._today:
+                raise BadValue("is in the future" if day > self._today else "is before 2005")
+            counts = []
+            for name, place in self._counts:  # noqa: B007
+                text = "" if place is None else cells[place]
+                counts.append(parse_count(text) if text else None)
+        except AmbiguousDate:
+            raise
+        except BadValue as problem:
+            return BadRow.of(line, text, f"{name} {problem}")
+        if counts.count(None) == len(counts):
+            return BadRow.of(line, cells[self._url], "the row has no count")
+        return Reading(line, link, day, counts)
+
+
+def _link(text: str, platform: str | None) -> Link | Unusable:
+    links = find_links(text)
+    if len(links) == 1:
+        return links[0]
+    if links or not text or "/" in text:
+        return Unusable(text, "the url is not one Instagram or YouTube link")
+    return parse_handle(text.removeprefix("'"), platform)
