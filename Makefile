@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench docs
+.PHONY: run test test-package lint bench docs aws
 
 run: .venv/.run
 	@exec $(BIN)/postbox serve $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-package: .venv/.package .venv-aws/.installed
+	$(BIN)/pytest -m package tests/aws $(ARGS)
+
+aws: .venv-aws/.installed
+	@echo "Ready. Deploy with: .venv-aws/bin/postbox aws:deploy --stage prod" >&2
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -26,10 +32,20 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 EXTRAS_dev := [dev]
+EXTRAS_package := [dev,package]
 EXTRAS_bench := [dev,bench]
 
 # requirements.txt pins what Lambda ships, so a laptop and the tests run the same versions.
-.venv/.run .venv/.dev .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
+.venv/.run .venv/.dev .venv/.package .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing into .venv ..." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.$(EXTRAS_$*)' >&2
+	@touch $@
+
+# Lambda gets the Python that packages, which must be 3.12 or newer.
+.venv-aws/bin/pip:
+	@python="$$(infra/find-python $(PYTHON))" && "$$python" -m venv --clear .venv-aws
+
+.venv-aws/.installed: pyproject.toml requirements.txt | .venv-aws/bin/pip
+	@echo "Installing into .venv-aws ..." >&2
+	@.venv-aws/bin/pip install --quiet --disable-pip-version-check -c requirements.txt -e . >&2
 	@touch $@

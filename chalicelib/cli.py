@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from chalicelib.aws import cli as aws
 from chalicelib.commands.definitions import Command, Option
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console, printable
@@ -59,6 +60,9 @@ def _parameter(option: Option) -> click.Parameter:
 
 def _from_table(command: Command) -> click.Command:
     def call(**options: Any) -> None:
+        if stage := click.get_current_context().find_root().params["stage"]:
+            aws.run_in_stage(stage, command, options)
+            return
         from chalicelib.commands.runner import run_command
         from chalicelib.core.settings import Settings, from_environment
         from chalicelib.local.installation import open_runtime
@@ -75,10 +79,15 @@ def _from_table(command: Command) -> click.Command:
     )
 
 
-@click.group(commands=[_from_table(command) for command in COMMANDS.values()])
+@click.group(commands=[*map(_from_table, COMMANDS.values()), *aws.COMMANDS])
+@click.option("--stage", callback=aws.stage_name, help="Run the command in this stage on AWS.")
 @click.version_option(package_name="postbox")
-def postbox() -> None:
+@click.pass_context
+def postbox(ctx: click.Context, stage: str | None) -> None:
     """Postbox tracks Instagram and YouTube creators."""
+    name = ctx.invoked_subcommand or ""
+    if stage and name not in COMMANDS and not name.startswith("aws:"):
+        raise click.UsageError(f"{name} runs on this machine only. Leave out --stage.")
 
 
 @postbox.command()

@@ -1,0 +1,1 @@
+"""Packages Postbox, deploys it and reaches a deployed stage."""
