@@ -22,6 +22,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.bench
+	-@$(MAKE) --no-print-directory .venv-aws/.installed
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 docs: .venv/.dev

@@ -37,6 +37,8 @@ Resources:
   RestAPI:
     Properties:
       Name: !Sub "postbox-${Stage}"
+      DefinitionBody: # An update renames the API to this title, and an alarm goes by the name.
+        info: {title: !Sub "postbox-${Stage}"}
       OpenApiVersion: "2.0" # Without it, SAM adds a second, unthrottled stage.
       MethodSettings:
         - HttpMethod: "*"

@@ -75,7 +75,7 @@ def run_in_stage(name: str, command: Command, options: dict[str, Any]) -> None:
     from chalicelib.aws.remote import run_remotely
 
     with _open(name) as stage:
-        run_remotely(stage, command, options)
+        run_remotely(stage, command, options, sys.stdout)
 
 
 @click.command("aws:package")

@@ -46,7 +46,7 @@ def deploy(
     template = _read(release, "migration")
     migration.apply(_declared(template, values), TemplateBody=json.dumps(template))
     stage.console.note("Migrating the database ...")
-    run_remotely(stage, COMMANDS["db:migrate"], {}, function="migration")
+    run_remotely(stage, COMMANDS["db:migrate"], {}, stage.console.err, function="migration")
 
     values["ReserveConcurrency"] = json.dumps(_can_reserve(stage, values, previous))
     variables = {"Globals": {"Function": {"Environment": {"Variables": settings}}}}

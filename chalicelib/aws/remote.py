@@ -6,7 +6,7 @@ import shutil
 import socket
 import uuid
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, TextIO
 
 from botocore.config import Config
 from botocore.exceptions import HTTPClientError
@@ -20,14 +20,14 @@ _KEEPALIVE_SECONDS = 60
 
 
 def run_remotely(
-    stage: Stage, command: Command, options: dict[str, Any], function: str = "console"
+    stage: Stage, command: Command, options: dict[str, Any], out: TextIO, function: str = "console"
 ) -> None:
     s3, bucket = stage.client("s3"), stage.bucket
     prefix = f"{TRANSFERS}{uuid.uuid4()}/"
     # Options left alone are not sent, so that a stage on a neighbouring release understands.
     given = {o: options[o.keyword] for o in command.options if options[o.keyword] != o.unset}
     files = {
-        option.keyword: {"key": f"{prefix}file-{option.keyword}", "name": Path(file.name).name}
+        option.keyword: {"key": f"{prefix}file-{option.keyword}", "name": _name_of(file)}
         for option, file in given.items()
         if option.is_file
     }
@@ -44,7 +44,7 @@ def run_remotely(
             s3.upload_fileobj(options[keyword], bucket, upload["key"])
         reply = _invoke_once(stage, function, call)
         in_bucket += [reply[name]["key"] for name in ("err", "out") if "key" in reply[name]]
-        for printed, stream in (reply["err"], stage.console.err), (reply["out"], stage.console.out):
+        for printed, stream in (reply["err"], stage.console.err), (reply["out"], out):
             if "key" in printed:
                 body = s3.get_object(Bucket=bucket, Key=printed["key"])["Body"]
                 shutil.copyfileobj(io.TextIOWrapper(body, "utf-8", newline=""), stream)
@@ -55,6 +55,10 @@ def run_remotely(
             s3.delete_object(Bucket=bucket, Key=key)
     if "error" in reply:
         raise (UsageError if reply["wrong_usage"] else PostboxError)(reply["error"])
+
+
+def _name_of(file: BinaryIO) -> str:
+    return Path(getattr(file, "name", "<stdin>")).name
 
 
 def _invoke_once(stage: Stage, function: str, call: dict[str, Any]) -> dict[str, Any]:
