@@ -2,6 +2,8 @@
 -- Each change is one statement whose WHERE clause rechecks holder and expiry. It names no status:
 -- the table's check makes `lease_expires_at` imply it, and naming it would let the planner swap
 -- the primary key for a partial index that it believes to be empty.
+-- Plans are cached, and one made while the queue was short must still serve when it is long: that
+-- is what the `set enable_...` clauses are for.
 
 create or replace function recover_expired_leases(p_max_attempts integer, p_now timestamptz)
 returns void language plpgsql as $$
@@ -20,7 +22,6 @@ begin
 end $$;
 
 -- The next job as the API's JSON, or null.
--- Plans are cached, and one made while the queue was short must still serve when it is long.
 create or replace function lease_job(
     p_client uuid, p_source platform, p_seconds integer, p_max_attempts integer, p_now timestamptz
 ) returns text language plpgsql
@@ -75,7 +76,7 @@ end $$;
 -- Returns 'invalid_result', or why the client does not hold the job.
 create or replace function reject_result(
     p_client uuid, p_job uuid, p_reason text, p_now timestamptz
-) returns text language plpgsql as $$
+) returns text language plpgsql set enable_seqscan = off as $$
 declare
     v_refusal text := lease_refusal(p_client, p_job, p_now);
 begin
@@ -109,7 +110,7 @@ create or replace function fail_job(
     p_client uuid, p_job uuid, p_code text, p_message text, p_retry boolean,
     p_max_attempts integer, p_exclusion_seconds integer, p_missing_after integer,
     p_now timestamptz
-) returns text language plpgsql as $$
+) returns text language plpgsql set enable_seqscan = off as $$
 declare
     v_retry boolean;
     v_handle text;

@@ -15,10 +15,9 @@ _SELECTED = """
     and (cardinality(%(ids)s::bigint[]) = 0 or id = any(%(ids)s::bigint[]))
 """
 
-# A retried task keeps its error and its alert until it succeeds, so recovery means recovery.
 _TROUBLE = """
     select distinct on (queue) queue, status = 'dead', kind, error from tasks
-    where status = 'dead' or tries = 0 and error is not null
+    where status = 'dead' or revived
     order by queue, status = 'dead' desc, id desc
 """
 
@@ -37,7 +36,8 @@ def list_dead(run: Run, queue: str | None, id: Sequence[int], format: str) -> No
 
 def retry(run: Run, queue: str | None, id: Sequence[int]) -> None:
     run.counts["retried"] = run.rt.db.execute(
-        f"update tasks set status = 'waiting', tries = 0, run_at = %(now)s where {_SELECTED}",
+        "update tasks set status = 'waiting', tries = 0, revived = true, run_at = %(now)s"
+        f" where {_SELECTED}",
         _selection(queue, id) | {"now": run.rt.now()},
     ).rowcount
     run.console.result(f"Queued {run.counts['retried']} dead tasks again.")

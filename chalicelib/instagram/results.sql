@@ -38,9 +38,10 @@ begin
         request_picture_copy(v_profile, p_result ->> 'thumbnail_url', v_copied_url, p_now);
 end $$;
 
+-- The setting keeps plans that were cached while the tables were small on their indexes.
 create or replace function complete_instagram_job(
     p_client uuid, p_job uuid, p_handle text, p_result jsonb, p_now timestamptz
-) returns text language plpgsql as $$
+) returns text language plpgsql set enable_seqscan = off as $$
 declare
     v_outcome text := complete_job(p_client, p_job, p_handle, p_result, p_now);
 begin

@@ -86,6 +86,8 @@ def _respond(call: Call, route: Route, path: dict[str, str]) -> Response:
         reply = error_reply(error)
         if reply.status_code >= 500:
             logs.emit_metrics(rt, ApiErrors=1)
+        if reply.status_code == 503:
+            rt.database.close()  # After a failover it may be alive, but to the wrong server.
     if caller and caller.remaining is not None:
         reply.headers["X-RateLimit-Limit"] = str(rt.settings.collector_rate_limit_per_minute)
         reply.headers["X-RateLimit-Remaining"] = str(caller.remaining)

@@ -25,11 +25,19 @@ def read_json(request: Request) -> Any:
         return from_json(body, allow_inf_nan=False) if body.strip() else {}
     except UnicodeError:
         raise Refusal(400, "malformed_json", "The body holds a lone surrogate.") from None
+    except ValueError:
+        message = f"The body is not valid JSON: {_why_malformed(body)}."
+        raise Refusal(400, "malformed_json", message) from None
+
+
+def _why_malformed(body: str | bytes) -> str:
+    """The parser's reason, put plainly where its own words do not name the cause."""
+    try:
+        from_json(body, allow_inf_nan=True)
     except ValueError as error:
-        # The parser's words for two common causes do not name them.
         reason = str(error).replace("recursion limit exceeded", "nested too deeply")
-        reason = reason.replace("unexpected end of hex escape", "lone surrogate or short escape")
-        raise Refusal(400, "malformed_json", f"The body is not valid JSON: {reason}.") from None
+        return reason.replace("unexpected end of hex escape", "lone surrogate or short escape")
+    return "NaN and Infinity are not numbers"
 
 
 def read_model(request: Request, model: type[_M]) -> _M:

@@ -34,7 +34,7 @@ def gateway_event(method, route, token=None, body=None, address="203.0.113.7", h
     }
 
 
-def result_for(handle, **changes):
+def result_for(handle, /, **changes):
     """A full, synthetic result for a public profile."""
     return {
         "handle": handle,
@@ -83,7 +83,7 @@ class Collector:
         return reply.json["job"]
 
     def complete(self, job, lease_next=False, **changes):
-        body = {"result": result_for(handle_of(job)) | changes, "lease_next": lease_next}
+        body = {"result": result_for(handle_of(job), **changes), "lease_next": lease_next}
         return self.call("POST", JOBS + "/{job}/complete", body, job=job["id"])
 
     def fail(self, job, code="scrape_error", message="Login required", lease_next=False):

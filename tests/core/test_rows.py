@@ -1,0 +1,33 @@
+import csv
+import io
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chalicelib.core.rows import write_rows
+
+TEXT = st.text(st.sampled_from("=+-@\t\r\n \",;'a＝\x1b"), max_size=6)
+
+
+def written(format, rows):
+    out = io.StringIO(newline="")
+    write_rows(out, format, ["text", "number"], rows)
+    return out.getvalue()
+
+
+@given(TEXT)
+def test_no_csv_cell_can_be_a_formula_and_numbers_stay_numbers(text):
+    _, (cell, number) = csv.reader(io.StringIO(written("csv", [(text, -5)]), newline=""))
+    assert cell in (text, "'" + text)
+    assert not cell.lstrip().startswith(tuple("=+-@＝"))
+    assert number == "-5"
+
+
+@given(st.lists(TEXT, max_size=3))
+def test_json_keeps_text_as_it_is_and_a_table_keeps_a_row_on_one_line(texts):
+    rows = [(text, None) for text in texts]
+    assert json.loads(written("json", rows)) == [{"text": t, "number": None} for t in texts]
+    table = written("table", rows)
+    assert len(table.splitlines()) == 1 + len(texts)
+    assert "\x1b" not in table

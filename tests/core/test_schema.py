@@ -1,0 +1,41 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
+import pytest
+
+from chalicelib.core import schema
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError
+
+
+def test_racing_migrations_apply_each_step_once(new_database):
+    url = new_database("template0")
+
+    def migrate(_):
+        with psycopg.connect(url, autocommit=True) as db:
+            return schema.migrate(db)
+
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(map(bool, pool.map(migrate, range(3)))) == [False, False, True]
+
+
+def test_a_failing_step_leaves_the_database_as_it_was(rt, monkeypatch):
+    steps = schema._steps() | {"9998_good": "create table extra ()", "9999_bad": "nonsense"}
+    monkeypatch.setattr(schema, "_steps", lambda: steps)
+    with pytest.raises(psycopg.errors.SyntaxError):
+        schema.migrate(rt.db)
+    assert scalar(rt.db, "select to_regclass('extra')") is None
+
+
+def test_changed_functions_are_installed_again_and_commands_ask_for_it(rt, command):
+    rt.db.execute("update schema_migrations set name = 'functions_old' where name ^@ 'functions'")
+    with pytest.raises(PostboxError, match="db:migrate"):
+        command("tokens:list")
+    assert command("db:migrate").counts == {"applied": 1}
+    assert command("db:migrate").out == "Already up to date.\n"
+
+
+def test_an_older_release_leaves_a_newer_ones_functions_alone(rt):
+    rt.db.execute("update schema_migrations set name = 'functions_new' where name ^@ 'functions'")
+    rt.db.execute("insert into schema_migrations values ('9999_future')")
+    assert schema.migrate(rt.db) == []
