@@ -5,6 +5,7 @@ from datetime import timedelta
 from chalicelib.collectors.jobs import INPUT_URL, Priority, queue_jobs
 from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
+from chalicelib.imports.instagram import lock_imports, requeue_deferred
 from chalicelib.planning import rotation
 
 # By handle: how its duty jobs ended since yesterday, which decides whether it may go again.
@@ -24,6 +25,13 @@ _MAY_GO_AGAIN = """case when recent.rate_limited
     then recent.ended_at <= %(waited_since)s and recent.limits_today <= %(requeues)s
     else recent.ended_at is null or recent.ended_at < %(day_start)s end"""
 
+_DEFERRED = "select reference from import_items where status = 'deferred'"
+
+_DEFERRED_AGAIN = f"""
+    {_DEFERRED} except
+    select handle from ({_RECENT}) recent where rate_limited and not {_MAY_GO_AGAIN}
+"""
+
 # An open job is asked for again only to raise it, and never out of its retry's place in line.
 _WANTED = f"""
     select handle, 'daily_scrape' as job_type, priority, false as awaited,
@@ -36,6 +44,7 @@ _WANTED = f"""
                 as priority
         from social_profiles p left join ({_RECENT}) recent using (handle)
         where p.platform = 'instagram' and {rotation.PLANNABLE} and {_MAY_GO_AGAIN}
+          and not exists ({_DEFERRED} and reference = p.handle)
           and ({rotation.UNREAD_TODAY} and {rotation.DUE}
                or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
     ) due
@@ -52,9 +61,13 @@ def queue_daily(run: Run, dry_run: bool) -> None:
     values = rotation.parameters(rt, settings.instagram_rotation_days)
     values["waited_since"] = values["now"] - timedelta(minutes=settings.rate_limited_wait_minutes)
     values["requeues"] = settings.rate_limited_requeues_per_day
+    queued = requeue_deferred(rt, _DEFERRED_AGAIN, values, dry_run)
     if dry_run:
-        run.counts["queued"] = scalar(rt.db, f"select count(*) from ({_WANTED}) wanted", values)
+        queued += scalar(rt.db, f"select count(*) from ({_WANTED}) wanted", values)
     else:
-        run.counts["queued"] = queue_jobs(rt, _WANTED, values)
+        with rt.db.transaction():
+            lock_imports(rt)  # Both raise open jobs, each in its own order.
+            queued += queue_jobs(rt, _WANTED, values)
+    run.counts["queued"] = queued
     verb = "Would queue" if dry_run else "Queued"
-    run.console.result(f"{verb} {run.counts['queued']} Instagram jobs.")
+    run.console.result(f"{verb} {queued} Instagram jobs.")

@@ -1,3 +1,4 @@
+import io
 from collections import defaultdict
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
@@ -85,16 +86,25 @@ def test_planning_raises_leftovers_and_bonus_jobs_but_no_retry(rt, command, coll
     assert scalar(rt.db, "select count(*) from collector_jobs where job_type = 'daily_scrape'") == 3
 
 
-def test_rate_limited_work_returns_after_an_hour_three_times_a_day(rt, command, clock, collector):
-    add_profiles(rt, "a")
+@pytest.mark.parametrize("origins", [{"rotation"}, {"import"}, {"rotation", "import"}])
+def test_rate_limited_work_returns_after_an_hour_three_times_a_day(
+    rt, command, clock, collector, origins
+):
+    if "rotation" in origins:
+        add_profiles(rt, "a")
+    if "import" in origins:
+        command("watchers:import", file=io.BytesIO(b"instagram.com/a"))
     leased_at = []
     for _ in range(28):
-        command(PLAN)
+        assert command(PLAN, dry_run=True).counts == command(PLAN).counts
         if job := collector.lease():
             collector.fail(job, "rate_limited")
             leased_at.append(f"{clock.now:%H:%M}")
         clock.advance(minutes=30)
     assert leased_at == ["12:00", "13:00", "14:00", "15:00", "00:00", "01:00"]
+    command(PLAN)
+    assert collector.drain() == ["a"]
+    assert scalar(rt.db, "select count(*) from watchers") == ("import" in origins)
 
 
 def test_three_days_of_not_found_make_a_profile_missing_until_it_returns(
