@@ -5,9 +5,9 @@ reference all derive from it.
 """
 
 from chalicelib.commands.definitions import Queue
-from chalicelib.commands.table import collecting, importing, operating, youtube
+from chalicelib.commands.table import collecting, daily, importing, operating, videos, youtube
 
-SECTIONS = (collecting, importing, youtube, operating)
+SECTIONS = (collecting, importing, youtube, daily, videos, operating)
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section.COMMANDS}
 

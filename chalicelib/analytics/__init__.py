@@ -1,0 +1,1 @@
+"""What is derived from readings: rollups, leaderboards and video analytics."""

@@ -1,0 +1,7 @@
+"""Leaderboards and the daily cycle"""
+
+from chalicelib.commands.definitions import Command
+
+COMMANDS: tuple[Command, ...] = ()
+
+TASKS: dict[str, str] = {}

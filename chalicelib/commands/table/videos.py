@@ -1,0 +1,7 @@
+"""Video analytics and clean-up"""
+
+from chalicelib.commands.definitions import Command
+
+COMMANDS: tuple[Command, ...] = ()
+
+TASKS: dict[str, str] = {}
