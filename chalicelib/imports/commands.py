@@ -23,7 +23,7 @@ def import_watchers(
 ) -> None:
     with _reading(run, file) as lines:
         profiles = read_list(lines, platform)
-    with run.console.progress("Queueing", len(profiles.lines)):
+    with run.console.progress(f"Queueing {len(profiles.lines):,} profiles"):
         outcome = runs.import_profiles(
             run.rt, profiles, workspace, sync_videos=sync_videos, dry_run=dry_run
         )

@@ -27,7 +27,10 @@ _HANDLE_COLUMNS = {
     for plural in ("", "s")
     if word or (prefix and not plural)
 }
-_LINK_COLUMN = re.compile(r"(instagram|ig|youtube|profile?|channel|input|canonical)?(url|link)s?")
+_OTHER_COLUMN = re.compile(
+    r"(instagram|ig|youtube|profile?|channel|input|canonical)?(url|link)s?|(name|creator)s?"
+)
+_ONE_WORD = re.compile(r"[\w.]+")
 _NOTHING = "there is no Instagram link here"
 
 
@@ -52,7 +55,7 @@ class ProfileList:
 
 def read_list(lines: Iterable[str], platform: str | None = None) -> ProfileList:
     """`platform` is that of bare handles, where the file does not say."""
-    table = read_table(lines, _HeaderTest(platform))
+    table = read_table(lines, lambda rows: _find_header(rows, platform))
     layout = _Layout(table.header or [], platform)
     profiles = ProfileList()
     for line, cells in table.rows:
@@ -61,34 +64,37 @@ def read_list(lines: Iterable[str], platform: str | None = None) -> ProfileList:
     return profiles
 
 
-def _names_profile(cells: list[str]) -> bool:
-    return any(find_links(cell) or cell.startswith("@") for cell in cells)
-
-
-@dataclass
-class _HeaderTest:
-    """Asked about the rows in turn. Only titles stand above a header, never profiles."""
-
-    platform: str | None
-    after_handle: bool = False
-    after_data: bool = False
-
-    def __call__(self, cells: list[str]) -> bool:
+def _find_header(rows: list[list[str]], platform: str | None) -> int | None:
+    """Titles may stand above a header, and may look like one; profiles may not."""
+    lone_header, handles_began = None, False
+    for index, cells in enumerate(rows):
+        if any(find_links(cell) or cell.startswith("@") for cell in cells):
+            break
         names = [column_name(cell) for cell in cells if cell]
-        known = any(name in _HANDLE_COLUMNS or _LINK_COLUMN.fullmatch(name) for name in names)
-        if len(names) == 1 and self.platform:
-            # In a list of bare handles, "instagram" or a late "link" is somebody's account.
-            known = known and not self.after_handle and names != ["instagram"]
-            self.after_handle |= isinstance(parse_handle("".join(cells), self.platform), Link)
-        is_header = known and not _names_profile(cells) and not self.after_data
-        self.after_data |= _names_profile(cells)
-        return is_header
+        known = [n for n in names if n in _HANDLE_COLUMNS or _OTHER_COLUMN.fullmatch(n)]
+        expects_handles = platform is not None or lone_header is not None
+        if len(names) > 1:
+            if known and not (known == ["instagram"] and _lists_platforms(rows[index:])):
+                return index
+        # Among bare handles, "instagram" or a late "link" is somebody's account.
+        elif known and not handles_began and not (expects_handles and known == ["instagram"]):
+            lone_header = index
+        elif expects_handles and _ONE_WORD.fullmatch("".join(cells)):
+            handles_began = True
+    return lone_header
+
+
+def _lists_platforms(rows: list[list[str]]) -> bool:
+    """Whether the word "instagram" is the first row's platform, and not a column's name."""
+    return all(any(cell.lower() in PLATFORMS for cell in row) for row in rows)
 
 
 class _Layout:
     def __init__(self, header: list[str], platform: str | None) -> None:
         column = next((name for name in _HANDLE_COLUMNS if name in header), None)
-        self.handle_place = header.index(column) if column else None
+        # A lone heading may be a title, which says nothing about the first column.
+        has_columns = sum(map(bool, header)) > 1
+        self.handle_place = header.index(column) if column and has_columns else None
         self.platform_place = header.index("platform") if "platform" in header else None
         self.platform = (_HANDLE_COLUMNS[column] if column else None) or platform
 
@@ -120,7 +126,7 @@ class _Layout:
                 yield handle
         elif marked := [word for cell in filled for word in cell.split() if word[0] == "@"]:
             yield from marked
-        elif len(filled) == 1 and re.fullmatch("[^/]+" if platform else r"[\w.]+", filled[0]):
+        elif len(filled) == 1 and ("/" not in filled[0] if platform else _ONE_WORD.fullmatch(filled[0])):
             yield filled[0]
 
 

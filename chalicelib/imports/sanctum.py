@@ -96,7 +96,7 @@ def _token(line: int, row: dict[str, str], dates: Dates) -> SanctumToken:
         line,
         token_id,
         row["token"].lower(),
-        checked_name(row["name"] or f"token {token_id}"),
+        checked_name(" ".join(row["name"].split()) or f"token {token_id}"),
         _client_id(owner, row["tokenable_id"] or f"token {token_id}"),
         foreign_owner=owner if owner and "collector" not in owner.lower() else None,
         allowed_ips=[str(network) for network in networks] if networks else None,

@@ -23,8 +23,8 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"{\\rtf")
 # Byte-order, direction and zero-width marks, which come along with copied text.
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
-# Comments, and the rules and row counts that psql and Markdown draw around a table.
-_DECORATION = re.compile(r"#(?: |$)|[-+|: ]{3,}$|\(\d+ rows?\)$")
+# Comments, and the fences, rules and row counts that psql and Markdown draw around a table.
+_DECORATION = re.compile(r"#(?: |$)|```\w*$|[-+|: ]{3,}$|\(\d+ rows?\)$")
 
 Row = tuple[int, list[str]]  # The number of its first line, and its cells.
 
@@ -70,18 +70,20 @@ def text_lines(file: BinaryIO) -> Iterator[str]:
         yield line if line.isascii() else _INVISIBLE.sub("", line)
 
 
-def read_table(lines: Iterable[str], is_header: Callable[[list[str]], bool]) -> Table:
-    """Split at the delimiter that reveals a header, or else at the commonest one."""
+def read_table(lines: Iterable[str], find_header: Callable[[list[list[str]]], int | None]) -> Table:
+    """Split at the delimiter that reveals a header among the first rows, or at the commonest."""
     lines = iter(lines)
     head = list(islice(lines, _HEAD_LINES))
     delimiters = sorted(_DELIMITERS, key=lambda d: -sum(d in line for line in head))
     for delimiter in delimiters:
-        for index, (_, cells) in enumerate(_rows(iter(head), delimiter)):
-            # Another delimiter leaves the line in one piece, which is no sign of a header.
-            if (len(cells) > 1 or delimiter == delimiters[0]) and is_header(cells):
-                below = islice(_rows(chain(head, lines), delimiter), index + 1, None)
-                rows = (row for row in below if row[1] != cells)  # Joined files repeat it.
-                return Table([column_name(cell) for cell in cells], rows)
+        first_rows = [cells for _, cells in _rows(iter(head), delimiter)]
+        index = find_header(first_rows)
+        # A rarer delimiter that leaves the line in one piece has revealed nothing.
+        if index is not None and (len(first_rows[index]) > 1 or delimiter == delimiters[0]):
+            header = first_rows[index]
+            below = islice(_rows(chain(head, lines), delimiter), index + 1, None)
+            rows = (row for row in below if row[1] != header)  # Joined files repeat it.
+            return Table([column_name(cell) for cell in header], rows)
     return Table(None, _rows(chain(head, lines), delimiters[0]))
 
 
@@ -147,10 +149,11 @@ def read_columns(
                 found[column] = header.index(name)
         return found
 
-    def is_header(cells: list[str]) -> bool:
-        return places([column_name(cell) for cell in cells]).keys() >= set(required)
+    def find_header(rows: list[list[str]]) -> int | None:
+        found = (places([column_name(cell) for cell in cells]) for cells in rows)
+        return next((i for i, columns in enumerate(found) if columns.keys() >= set(required)), None)
 
-    table = read_table(lines, is_header)
+    table = read_table(lines, find_header)
     if table.header is None:
         raise PostboxError(f"The file needs a header with the columns {', '.join(required)}.")
     found = places(table.header)

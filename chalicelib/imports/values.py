@@ -13,6 +13,7 @@ _COUNT = re.compile(
     (?:(?!(?P=mark))[.,]0+)?""",
     re.VERBOSE | re.ASCII,
 )
+_SCIENTIFIC = re.compile(r"(\d)[.,](\d{1,17})[eE]\+?(\d\d?)", re.ASCII)
 _YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|(?<!-)\d\d)(?!\d)")
 _YEAR_FIRST_OR_MONTH_NAME = re.compile(r"\d{4}[./-]|.*[A-Za-z]{3}")
 # The parser fills gaps from a default. Two of them show that a part of the date is missing.
@@ -36,6 +37,8 @@ def parse_count(text: str) -> int | None:
         return int(text)
     if is_null(text):
         return None
+    if (power := _SCIENTIFIC.fullmatch(text)) and len(power[2]) == int(power[3]):
+        return int(power[1] + power[2])  # With fewer digits a spreadsheet has rounded it.
     match = _COUNT.fullmatch(text)
     if match is None:
         raise BadValue("is negative" if text[0] == "-" else "is not an exact, whole number")

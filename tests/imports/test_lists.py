@@ -37,6 +37,11 @@ def test_a_sheet_reads_the_same_however_it_was_saved(encoding, newline, delimite
         ("instagram.com/a,instagram.com/b", None),
         ("1. \u200binstagram.com/a\u200e\n# later\n- instagram.com/b\xa0", None),
         ('"stray,instagram.com/a\nx,instagram.com/b', None),
+        ("```text\ninstagram.com/a\ninstagram.com/b\n```", None),
+        ("Instagram accounts\nname,handle\nAnn,a\nBob,b", "instagram"),
+        ("Instagram accounts\nurl\ninstagram.com/a\nb", "instagram"),
+        ("Creators,\nname,handle\nAnn,a\nBob,b", "instagram"),
+        ("Name\na\nb", "instagram"),
         ("@a, @B", "instagram"),
         ("a\n'@b", "instagram"),
         ("Top creators\nUsername\na\nb", "instagram"),
@@ -67,8 +72,11 @@ def test_bad_rows_have_their_line_and_reason():
     assert nothing.text == "no\ufffdthing here"
 
 
-def test_unmarked_words_in_several_columns_are_not_guessed_at():
-    profiles = read("Ann,a\nBob,b", "instagram")
+@pytest.mark.parametrize(
+    "content", ["Ann,a\nBob,b", "Instagram accounts\nAnn,a", "instagram,a\ninstagram,b\nyoutube,c"]
+)
+def test_unmarked_words_in_several_columns_are_not_guessed_at(content):
+    profiles = read(content, "instagram")
     assert handles(profiles) == []
     assert "mark handles with @" in profiles.bad_rows[0].reason
 

@@ -7,6 +7,9 @@ import psycopg
 import pytest
 
 from chalicelib.core.database import scalar
+from chalicelib.imports.backfill import import_history
+from chalicelib.imports.history import Reading
+from chalicelib.profiles.links import Link
 from tests.support.collector import Collector, add_profiles, handle_of
 from tests.support.imports import import_handles, progress, watched
 
@@ -35,6 +38,10 @@ def test_overlapping_imports_and_collectors_settle_every_item_once(rt):
             for turn in range(4):
                 shuffled = random.Random(number * 10 + turn).sample(handles, len(handles))
                 import_handles(rt, *shuffled, workspace=f"w{turn}")
+                found = [handle for handle in shuffled[:20] if not handle.endswith("0")]
+                counts = [1, None, None, None, None]
+                history = [Reading(1, Link("instagram", h), rt.today(), counts) for h in found]
+                import_history(rt, history, f"w{turn}", pytest.fail)
 
     with ThreadPoolExecutor(7) as pool:
         collecting = [pool.submit(collect, collector) for collector in collectors]
