@@ -126,7 +126,9 @@ class _Layout:
                 yield handle
         elif marked := [word for cell in filled for word in cell.split() if word[0] == "@"]:
             yield from marked
-        elif len(filled) == 1 and ("/" not in filled[0] if platform else _ONE_WORD.fullmatch(filled[0])):
+        elif len(filled) == 1 and (
+            "/" not in filled[0] if platform else _ONE_WORD.fullmatch(filled[0])
+        ):
             yield filled[0]
 
 

@@ -12,7 +12,9 @@ def test_a_count_is_read_with_any_grouping(count, mark):
     assert parse_count(f"{count:,}".replace(",", mark)) == count
 
 
-@pytest.mark.parametrize("text", ["115420.0", "115420,00", "115,420.00", "115420.000", "1,15,420", "1.15420E+05"])
+@pytest.mark.parametrize(
+    "text", ["115420.0", "115420,00", "115,420.00", "115420.000", "1,15,420", "1.15420E+05"]
+)
 def test_other_exact_spellings_of_a_count_are_read(text):
     assert parse_count(text) == 115420
 
