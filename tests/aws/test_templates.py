@@ -105,3 +105,9 @@ def test_forty_schedules_fit_the_stack_and_the_default_database(monkeypatch):
     assert connections.most_connections(int(chosen["ApiConcurrency"])) <= int(
         chosen["DatabaseConnections"]
     )
+
+
+def test_the_guide_lists_each_parameter_with_its_default():
+    guide = (LIBRARY.parent / "docs" / "aws.md").read_text()
+    rows = dict(re.findall(r"(?m)^\| `([A-Z]\w+)` \| `?(.*?)`? ?\|", guide))
+    assert rows == {name: str(rule["Default"]) for name, rule in parameters.choosable().items()}
