@@ -53,12 +53,13 @@ _PAIRS: dict[str, Any] = {"multiple": True, "metavar": "NAME=VALUE", "callback":
 def _open(name: str) -> Iterator["Stage"]:
     from boto3.exceptions import Boto3Error
     from botocore.exceptions import BotoCoreError, ClientError
+    from botocore.parsers import ResponseParserError
 
     from chalicelib.aws.stage import Stage
 
     try:
         yield Stage(name, Console(sys.stdout, sys.stderr))
-    except (Boto3Error, BotoCoreError, ClientError) as error:
+    except (Boto3Error, BotoCoreError, ClientError, ResponseParserError) as error:
         raise PostboxError(f"AWS: {error}") from None
 
 
