@@ -39,4 +39,11 @@ def queue_jobs(rt: Runtime, wanted: str, parameters: dict[str, Any]) -> int:
     Its columns are handle (distinct), job_type, priority, awaited and payload. A handle's open job
     is reused: its priority rises, and bonus work turns into duty.
     """
-    return rt.db.execute(_QUEUE.format(wanted=wanted), parameters | {"now": rt.now()}).rowcount
+    with rt.db.transaction():
+        lock_queueing(rt)
+        return rt.db.execute(_QUEUE.format(wanted=wanted), parameters | {"now": rt.now()}).rowcount
+
+
+def lock_queueing(rt: Runtime) -> None:
+    """One transaction writes many jobs at a time: two would lock rows in differing orders."""
+    rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox queueing'))")

@@ -17,6 +17,7 @@ def prune(run: Run) -> None:
         ("collector_jobs", "finished_at", settings.collector_job_retention_days),
         ("collector_failures", "failed_at", settings.collector_job_retention_days),
         ("api_token_usage_logs", "hour", settings.token_usage_retention_days),
+        ("import_runs", "finished_at", settings.import_retention_days),
         ("command_runs", "ended_at", settings.history_retention_days),
         ("alerts", "cleared_at", settings.history_retention_days),
         ("alert_notices", "created_at", settings.history_retention_days),

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports.history import Reading
-from chalicelib.imports.instagram import Known, lock_imports
+from chalicelib.imports.instagram import Known
 from chalicelib.imports.tables import BadRow
 from chalicelib.profiles.export import COUNTS, PROFILE_URL
 from chalicelib.profiles.links import Link
@@ -102,7 +103,7 @@ class _Writer:
     def store(self, batch: list[Reading]) -> None:
         rt = self._rt
         with rt.db.transaction():
-            lock_imports(rt)
+            lock_queueing(rt)
             profiles = self._profiles(dict.fromkeys(reading.link for reading in batch))
             days: dict[tuple[int, date], list[int | None]] = {}
             usable = len(batch)

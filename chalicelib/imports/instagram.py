@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from psycopg.types.json import Jsonb
 
-from chalicelib.collectors.jobs import INPUT_URL, Priority, queue_jobs
+from chalicelib.collectors.jobs import INPUT_URL, Priority, lock_queueing, queue_jobs
 from chalicelib.core.runtime import Runtime
 
 _NEEDS_NO_SCRAPE = """
@@ -45,11 +45,6 @@ class Known(NamedTuple):
     refusal: str | None  # "blocked" or "sanitized"; None for a profile read within its rotation.
 
 
-def lock_imports(rt: Runtime) -> None:
-    """One import writes at a time: two would take the same rows in differing orders."""
-    rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox imports'))")
-
-
 def needing_no_scrape(rt: Runtime, handles: Iterable[str]) -> dict[str, Known]:
     fresh_since = rt.now() - timedelta(days=rt.settings.instagram_rotation_days)
     rows = rt.db.execute(_NEEDS_NO_SCRAPE, [" ".join(handles), fresh_since], prepare=False)
@@ -70,7 +65,7 @@ def requeue_deferred(
         f" and reference in ({eligible_handles})"
     )
     with rt.db.transaction():
-        lock_imports(rt)
+        lock_queueing(rt)
         handles = [handle for (handle,) in rt.db.execute(deferred, parameters)]
         if handles and not dry_run:
             chosen = {"handles": handles}

@@ -6,6 +6,7 @@ from psycopg import Cursor
 from psycopg.rows import TupleRow
 
 from chalicelib.access.tokens import COMMAND_LINE_USER
+from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
@@ -63,7 +64,7 @@ def import_profiles(
     ]
     with rt.db.transaction():
         if not dry_run:
-            instagram.lock_imports(rt)
+            lock_queueing(rt)
         known = instagram.needing_no_scrape(rt, (link.reference for link in links))
         refused = [
             BadRow(links[Link("instagram", handle)], handle, f"this profile is {profile.refusal}")

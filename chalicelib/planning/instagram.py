@@ -5,7 +5,7 @@ from datetime import timedelta
 from chalicelib.collectors.jobs import INPUT_URL, Priority, queue_jobs
 from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
-from chalicelib.imports.instagram import lock_imports, requeue_deferred
+from chalicelib.imports.instagram import requeue_deferred
 from chalicelib.planning import rotation
 
 # By handle: how its duty jobs ended since yesterday, which decides whether it may go again.
@@ -65,9 +65,7 @@ def queue_daily(run: Run, dry_run: bool) -> None:
     if dry_run:
         queued += scalar(rt.db, f"select count(*) from ({_WANTED}) wanted", values)
     else:
-        with rt.db.transaction():
-            lock_imports(rt)  # Both raise open jobs, each in its own order.
-            queued += queue_jobs(rt, _WANTED, values)
+        queued += queue_jobs(rt, _WANTED, values)
     run.counts["queued"] = queued
     verb = "Would queue" if dry_run else "Queued"
     run.console.result(f"{verb} {queued} Instagram jobs.")

@@ -17,7 +17,7 @@ COMMANDS = (
     Command(
         "db:prune",
         "commands.upkeep:prune",
-        "Delete finished jobs, usage, command runs and alerts that are past their retention.",
+        "Delete finished jobs and imports, usage, runs and alerts that are past their retention.",
         schedule="40 2 * * *",
         heartbeat="db_prune",
     ),

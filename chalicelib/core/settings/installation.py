@@ -36,6 +36,9 @@ class InstallationSettings(BaseModel):
     history_retention_days: int = Field(
         30, ge=8, le=36500, description="How long command runs and cleared alerts are kept."
     )
+    import_retention_days: int = Field(
+        90, ge=1, le=36500, description="How long finished imports and their items are kept."
+    )
     database_secret_arn: str | None = Field(
         None, description="Secret with the database's `username` and `password`. Set by deploy."
     )
