@@ -1,0 +1,1 @@
+"""Video scores, publishing statistics, coverage, and the deletion of video data."""
