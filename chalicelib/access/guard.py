@@ -25,7 +25,8 @@ _REFUSALS = {
 def guarded(work: str, then: str = "null") -> str:
     """A statement that evaluates the SQL expression `work` for an admitted caller only.
 
-    Both expressions see `client_id` and `token_id`; `then` also sees the work's value as `outcome`.
+    Both expressions see `client_id`, `token_id` and `held_back`; `then` also sees the work's value
+    as `outcome`.
     """
     return f"""
         select refusal, remaining, retry_after, outcome, {then} from (

@@ -1,10 +1,11 @@
 -- The guard chain: token, expiry, revocation, ability, address, rate limit, usage.
 -- `refusal` is null if the request may go on. `remaining` is null unless the limit counted it.
+-- `held_back` tells that the client is suspended or paused, which only matters for leasing.
 create or replace function admit_request(
     p_token_id bigint, p_hash text, p_ability text, p_address inet, p_limit integer,
     p_now timestamptz,
     out refusal text, out remaining integer, out retry_after integer,
-    out token_id bigint, out client_id uuid
+    out token_id bigint, out client_id uuid, out held_back boolean
 ) language plpgsql as $$
 declare
     v_requests integer;
@@ -35,7 +36,8 @@ begin
             window_ends_at = case when c.window_ends_at > p_now
                 then c.window_ends_at else p_now + interval '1 minute' end
         where c.id = client_id
-        returning c.window_requests, c.window_ends_at into v_requests, v_window_ends_at;
+        returning c.window_requests, c.window_ends_at, coalesce(c.suspended_at, c.paused_at) notnull
+        into v_requests, v_window_ends_at, held_back;
         remaining := greatest(p_limit - v_requests, 0);
         if v_requests > p_limit then
             refusal := 'rate_limit_exceeded';

@@ -1,5 +1,4 @@
-"""Each client's successes and errors. They are counted from its completed jobs and its failures,
-which commit with the calls that cause them and cost a completion no further write."""
+"""Each client's state, successes and errors."""
 
 from datetime import timedelta
 
@@ -8,19 +7,17 @@ from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 
 _CLIENTS = """
-    with successes as (
-        select collector_client_id as id, count(*) as total from collector_jobs
-        where finished_at >= %(since)s and status = 'completed' group by 1
-    ), by_code as (
-        select collector_client_id as id, error_code, count(*) as total from collector_failures
-        where failed_at >= %(since)s group by 1, 2
-    ), errors as (
-        select id, sum(total)::bigint as total, jsonb_object_agg(error_code, total) as codes
-        from by_code group by id
-    )
-    select name, last_seen_at, coalesce(successes.total, 0) as successes,
-        coalesce(errors.total, 0) as errors, coalesce(errors.codes, '{}') as error_codes
-    from collector_clients left join successes using (id) left join errors using (id)
+    select name, collector_state(collector_clients) as state, error_rate, last_seen_at,
+        coalesce(successes, 0) as successes, coalesce(errors, 0) as errors,
+        coalesce(codes, '{}') as error_codes, id
+    from collector_clients left join (
+        select client_id as id, sum(calls) filter (where code is null)::bigint as successes,
+            sum(calls) filter (where code is not null)::bigint as errors,
+            jsonb_object_agg(code, calls) filter (where code is not null) as codes
+        from (select client_id, code, count(*) as calls from collector_calls(%(since)s)
+              group by client_id, code) by_code
+        group by client_id
+    ) totals using (id)
     where has_active_token(id, %(now)s)
     order by name, created_at
 """

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from chalicelib.access.guard import Caller, guarded
+from chalicelib.collectors import suspension
 from chalicelib.collectors.models import FailRequest, Source
 from chalicelib.core.errors import Refusal
 
@@ -25,17 +26,19 @@ def _lease(source: str) -> str:
 
 def reporting(work: str) -> str:
     """A guarded statement for `work`, which ends a lease, followed by the optional next lease."""
-    ended = "outcome in ('completed', 'queued', 'failed')"
+    wanted = "%(lease_next)s and not held_back and outcome in ('completed', 'queued', 'failed')"
     # Only Instagram is read through collectors, so that is the source of any job reported on.
     next_job = _lease("'instagram'")
-    return guarded(work, then=f"case when %(lease_next)s and {ended} then {next_job} end")
+    return guarded(work, then=f"case when {wanted} then {next_job} end")
 
 
-_LEASE = guarded(_lease("%(source)s"))
+_LEASE = guarded(
+    f"case when not held_back then {_lease('%(source)s')} end",
+    then="case when held_back then client_id end",
+)
 _REJECT = reporting("reject_result(client_id, %(job)s, %(reason)s, %(now)s)")
 _FAIL = reporting(
-    "fail_job(client_id, %(job)s, %(code)s, %(message)s, %(retry)s,"
-    " %(max_attempts)s, %(exclusion_seconds)s, %(missing_after)s, %(now)s)"
+    "fail_job(client_id, %(job)s, %(code)s, %(message)s, %(retry)s, %(policy)s, %(now)s)"
 )
 # Each count has a partial index of its own; grouping one scan by status is twice as slow.
 _STATS = guarded("""(
@@ -59,8 +62,10 @@ def _lease_terms(caller: Caller) -> dict[str, Any]:
 
 
 def lease(caller: Caller, source: Source) -> str | None:
-    job: str | None = caller.run(_LEASE, source=source, **_lease_terms(caller))[0]
-    return job
+    job, held_back_client = caller.run(_LEASE, source=source, **_lease_terms(caller))
+    if held_back_client is not None:
+        return suspension.lease_despite(caller.rt, held_back_client, source)
+    return None if job is None else str(job)
 
 
 def report(caller: Caller, statement: str, job_id: str, lease_next: bool, **values: Any) -> Report:
@@ -92,8 +97,7 @@ def fail(caller: Caller, job_id: str, failure: FailRequest) -> Report:
         code=code,
         message=message and message[:_STORED_MESSAGE_LENGTH],
         retry=not final,
-        exclusion_seconds=caller.rt.settings.collector_exclusion_seconds,
-        missing_after=caller.rt.settings.missing_after_days,
+        policy=caller.rt.settings.policy(),
     )
 
 

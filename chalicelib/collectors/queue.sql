@@ -39,11 +39,13 @@ begin
         status = 'leased',
         collector_client_id = p_client,
         lease_expires_at = p_now + make_interval(secs => p_seconds),
-        attempts = attempts + 1
+        attempts = attempts + 1,
+        is_retest = false
     where id = (
         select id from collector_jobs
         where status = 'queued' and source = p_source
-          and (excluded_collector_id = p_client and excluded_until > p_now) is not true
+          and (excluded_collector_id = p_client and excluded_until > p_now
+               or retry_at > p_now) is not true
         order by priority desc, position limit 1 for update skip locked)
     returning format(
         '{"id":"%s","source":"%s","status":"%s","priority":%s,"payload":%s,"lease_expires_at":"%s"}',
@@ -83,8 +85,7 @@ begin
     if v_refusal is not null then
         return v_refusal;
     end if;
-    insert into collector_failures (collector_client_id, job_id, error_code, error_message, failed_at)
-    values (p_client, p_job, 'invalid_result', p_reason, p_now);
+    perform record_failure(p_client, p_job, 'invalid_result', p_reason, p_now);
     return 'invalid_result';
 end $$;
 
@@ -106,30 +107,35 @@ begin
 end $$;
 
 -- Returns the job's new status, or why the client does not hold it.
+-- p_policy holds settings by name.
 create or replace function fail_job(
-    p_client uuid, p_job uuid, p_code text, p_message text, p_retry boolean,
-    p_max_attempts integer, p_exclusion_seconds integer, p_missing_after integer,
+    p_client uuid, p_job uuid, p_code text, p_message text, p_retry boolean, p_policy jsonb,
     p_now timestamptz
 ) returns text language plpgsql set enable_seqscan = off as $$
 declare
-    v_retry boolean;
-    v_handle text;
+    v_job record;
+    v_outage boolean;
 begin
-    select p_retry and attempts < p_max_attempts, handle into v_retry, v_handle from collector_jobs
+    select handle, is_retest, attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
+    into v_job from collector_jobs
     where id = p_job and collector_client_id = p_client and lease_expires_at > p_now for update;
     if not found then
         return lease_refusal(p_client, p_job, p_now);
     end if;
 
-    insert into collector_failures (collector_client_id, job_id, error_code, error_message, failed_at)
-    values (p_client, p_job, p_code, p_message, p_now);
-
+    perform record_failure(p_client, p_job, p_code, p_message, p_now);
     if p_code = 'not_found' then
-        perform count_not_found(id, p_missing_after, p_now)
-        from social_profiles where platform = 'instagram' and handle = v_handle;
+        perform count_not_found(id, (p_policy -> 'missing_after_days')::integer, p_now)
+        from social_profiles where platform = 'instagram' and handle = v_job.handle;
     end if;
 
-    if not v_retry then
+    v_outage := exists (select from platform_problems);
+    -- Quick collectors can use up a job's attempts before the next evaluation sees the outage.
+    if p_retry and v_job.spent and not v_outage then
+        v_outage := platform_looks_down(p_policy, p_now);
+    end if;
+
+    if not p_retry or v_job.spent and not v_outage then
         update collector_jobs set
             status = 'failed', finished_at = p_now, lease_expires_at = null,
             error_code = case when p_retry then 'attempts_exhausted' else p_code end,
@@ -140,11 +146,15 @@ begin
 
     update collector_jobs set
         status = 'queued', lease_expires_at = null, error_code = p_code, error_message = p_message,
-        priority = least(priority, 0), position = default, retries = retries + 1,
+        priority = least(priority, 0), position = default, retries = least(retries + 1, 1000),
+        -- A re-test's lease was never counted.
+        attempts = attempts - (v_outage and not is_retest)::integer,
+        retry_at = case when v_outage then p_now
+            + make_interval(mins => (p_policy -> 'platform_problem_retry_minutes')::integer) end,
         -- From the second retry on anyone may take it, or a lone collector would starve it.
-        excluded_collector_id = case when retries = 0 then p_client end,
-        excluded_until = case when retries = 0
-            then p_now + make_interval(secs => p_exclusion_seconds) end
+        excluded_collector_id = case when retries = 0 or is_retest then p_client end,
+        excluded_until = p_now
+            + make_interval(secs => (p_policy -> 'collector_exclusion_seconds')::integer)
     where id = p_job;
     return 'queued';
 end $$;

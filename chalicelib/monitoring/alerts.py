@@ -43,6 +43,16 @@ def clear_alert(rt: Runtime, key: str) -> None:
             _announce(rt, f"RECOVERED {key}", f"This has cleared: {cleared[1]}")
 
 
+def sync_alerts(rt: Runtime, prefix: str, level: Level, messages: dict[str, str]) -> None:
+    """Make the open alerts whose key starts with `prefix` exactly these, by the rest of the key."""
+    query = "select key from alerts where cleared_at is null and key ^@ %s"
+    for (key,) in rt.db.execute(query, [prefix]).fetchall():
+        if key.removeprefix(prefix) not in messages:
+            clear_alert(rt, key)
+    for name, message in messages.items():
+        raise_alert(rt, prefix + name, level, message)
+
+
 def _announce(rt: Runtime, subject: str, body: str) -> None:
     # A row for each channel, so that one that is down does not make the other repeat itself.
     rt.db.execute(

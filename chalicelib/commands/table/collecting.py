@@ -41,9 +41,31 @@ COMMANDS = (
     Command(
         "collectors:list",
         "collectors.outcomes:list_collectors",
-        "List collectors with their last contact, successes and errors.",
+        "List collectors with their health, last contact, successes and errors.",
         (Option("--hours", "How far back to count.", int, 24), FORMAT),
         exclusive=False,
+    ),
+    Command(
+        "collectors:pause",
+        "collectors.suspension:pause_command",
+        "Give a collector no more jobs, and queue those that it holds again.",
+        (Option("NAME", "The collector's name."),),
+        exclusive=False,
+    ),
+    Command(
+        "collectors:reinstate",
+        "collectors.suspension:reinstate_command",
+        "End a collector's pause or suspension.",
+        (Option("NAME", "The collector's name."),),
+        exclusive=False,
+    ),
+    Command(
+        "collector:evaluate-token-health",
+        "collectors.health:evaluate",
+        "Judge each collector's error rate: warn, suspend, reinstate, or find a platform problem.",
+        schedule="*/5 * * * *",
+        heartbeat="collector_token_health",
+        seconds=240,
     ),
     Command(
         "social:queue-daily-instagram",

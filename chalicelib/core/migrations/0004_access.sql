@@ -8,6 +8,8 @@ create unique index users_name on users (lower(name));
 -- User 1 stands for whoever runs commands.
 insert into users (name) values ('command line');
 
+create type collector_health as enum ('healthy', 'warning', 'critical');
+
 create table collector_clients (
     id uuid primary key default gen_random_uuid(),
     name text not null,
@@ -15,7 +17,19 @@ create table collector_clients (
     last_seen_at timestamptz,
     -- The rate limit's current minute.
     window_ends_at timestamptz not null default '-infinity',
-    window_requests integer not null default 0
+    window_requests integer not null default 0,
+    -- Held back from leasing by an admin, until an admin says otherwise.
+    paused_at timestamptz,
+    -- Held back for its error rate. Its next round of re-tests opens at retest_at.
+    suspended_at timestamptz,
+    retest_at timestamptz,
+    retest_leases integer not null default 0,
+    -- Outcomes before this time no longer count against it.
+    judged_from timestamptz not null default '-infinity',
+    -- As of the last evaluation; null while the sample is too small.
+    error_rate double precision,
+    health collector_health not null default 'healthy',
+    check ((suspended_at is null) = (retest_at is null))
 ) with (fillfactor = 20);
 
 -- Ids start high to leave room for imported Sanctum tokens, which must keep theirs.

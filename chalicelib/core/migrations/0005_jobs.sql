@@ -18,6 +18,8 @@ create table collector_jobs (
     retries smallint not null default 0,
     -- Whether import items wait on this job's outcome.
     awaited boolean not null default false,
+    -- Whether the last lease was a suspended client's re-test.
+    is_retest boolean not null default false,
     handle text collate "C" not null,
     payload jsonb not null,
     -- The holder, or the last one.
@@ -25,6 +27,8 @@ create table collector_jobs (
     lease_expires_at timestamptz,
     excluded_collector_id uuid,
     excluded_until timestamptz,
+    -- During a platform problem, nobody leases a retry before this time.
+    retry_at timestamptz,
     finished_at timestamptz,
     result jsonb,
     error_code text,
@@ -55,8 +59,15 @@ create table collector_failures (
     job_id uuid not null,
     error_code text not null,
     error_message text,
-    failed_at timestamptz not null
+    failed_at timestamptz not null,
+    is_retest boolean not null
 );
 
 create index collector_failures_time on collector_failures (failed_at);
 create index collector_failures_job on collector_failures (job_id);
+
+-- A row while most collectors fail at once.
+create table platform_problems (
+    platform platform primary key,
+    started_at timestamptz not null
+);

@@ -7,14 +7,22 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from chalicelib.core.errors import UsageError
 from chalicelib.core.settings.collectors import CollectorSettings
+from chalicelib.core.settings.health import HealthSettings
 from chalicelib.core.settings.installation import InstallationSettings
 from chalicelib.core.settings.youtube import YouTubeSettings
 
 _S = TypeVar("_S", bound=BaseSettings)
 
 
-class Settings(BaseSettings, YouTubeSettings, CollectorSettings, InstallationSettings):
+class Settings(
+    BaseSettings, YouTubeSettings, HealthSettings, CollectorSettings, InstallationSettings
+):
     model_config = SettingsConfigDict(env_ignore_empty=True, enable_decoding=False)
+
+    def policy(self) -> str:
+        """The settings that the job queue's stored functions read by name, as JSON."""
+        names = {*CollectorSettings.model_fields, *HealthSettings.model_fields}
+        return self.model_dump_json(include=names)
 
 
 def from_environment(kind: type[_S], **values: str) -> _S:

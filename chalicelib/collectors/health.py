@@ -1,0 +1,100 @@
+"""Judges each collector by its recent jobs, and tells a broken one from a platform problem."""
+
+from datetime import timedelta
+from uuid import UUID
+
+from chalicelib.collectors import suspension
+from chalicelib.collectors.symptoms import code_warnings, rate_anomalies
+from chalicelib.core.database import scalar
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+from chalicelib.monitoring.alerts import clear_alert, raise_alert, sync_alerts
+
+_PLATFORM_ALERT = "platform:instagram"
+
+_CLIENTS = """
+    select id, name, w.error_rate, jobs from collector_clients
+    left join collector_windows(%(policy)s, %(now)s) w on w.client_id = id
+    where suspended_at is null
+"""
+
+# Every call counts here: late in an outage no job is new, and the judged rate sees nothing.
+_FLEET_WORKS = """
+    select avg((code is not null)::integer) <= %(rate)s from collector_calls(%(since)s)
+    where code is distinct from 'not_found'
+"""
+
+
+def evaluate(run: Run) -> None:
+    rt = run.rt
+    _review_suspensions(rt)
+    platform_problem = _track_platform_problem(rt)
+    rates: dict[UUID, float] = {}
+    names: dict[UUID, str] = {}
+    values = {"policy": rt.settings.policy(), "now": rt.now()}
+    for client, name, rate, jobs in rt.db.execute(_CLIENTS, values).fetchall():
+        level = _level(rt, rate, platform_problem)
+        query = "update collector_clients set health = %s, error_rate = %s where id = %s"
+        rt.db.execute(query, [level, rate, client])
+        names[client] = name
+        if level == "critical":
+            reason = f"{name} is suspended: it failed {rate:.0%} of its last {jobs} jobs."
+            suspension.suspend(rt, client, reason)
+            run.counts["suspended"] += 1
+        elif level == "warning" and not platform_problem:
+            warning = f"{name} failed {rate:.0%} of its last {jobs} jobs."
+            raise_alert(rt, suspension.alert_key(client), "warning", warning)
+        else:
+            clear_alert(rt, suspension.alert_key(client))
+        if rate is not None:
+            rates[client] = rate
+
+    # The platform's one alert stands for all of these while it lasts.
+    symptoms = {} if platform_problem else code_warnings(rt) | rate_anomalies(rt, rates)
+    warnings = {
+        f"{client}:{kind}": f"{names[client]} {text}"
+        for (client, kind), text in symptoms.items()
+        if client in names
+    }
+    sync_alerts(rt, "collector-symptom:", "warning", warnings)
+    run.console.result(
+        f"Judged {len(rates)} collectors and suspended {run.counts['suspended']}."
+        + (" Most are failing, so the problem is the platform's." if platform_problem else "")
+    )
+
+
+def _level(rt: Runtime, rate: float | None, platform_problem: bool) -> str:
+    if rate is None or rate < rt.settings.token_health_warning_threshold:
+        return "healthy"
+    critical = rate > rt.settings.token_health_critical_threshold and not platform_problem
+    return "critical" if critical else "warning"
+
+
+def _review_suspensions(rt: Runtime) -> None:
+    query = "select id from collector_clients where suspended_at is not null"
+    for (client,) in rt.db.execute(query).fetchall():
+        suspension.review(rt, client)
+
+
+def _track_platform_problem(rt: Runtime) -> bool:
+    """Start or end the platform problem, and return whether there is one."""
+    settings, now = rt.settings, rt.now()
+    with rt.db.transaction():
+        started_at = scalar(rt.db, "select started_at from platform_problems")
+        if started_at is None:
+            if not scalar(rt.db, "select platform_looks_down(%s, %s)", [settings.policy(), now]):
+                return False
+            rt.db.execute("insert into platform_problems values ('instagram', %s)", [now])
+            message = "Most collectors are failing at once. Retries are slowed and cost no attempt."
+            raise_alert(rt, _PLATFORM_ALERT, "critical", message)
+            return True
+        # Longer than a retry's wait, or a quiet spell between two rounds would pass for recovery.
+        since = now - timedelta(minutes=settings.platform_problem_retry_minutes + 5)
+        values = {"since": max(since, started_at), "rate": settings.platform_problem_error_rate}
+        if not scalar(rt.db, _FLEET_WORKS, values):
+            return True
+        # The outage's failures must not suspend anyone afterwards.
+        rt.db.execute("update collector_clients set judged_from = %s", [now])
+        rt.db.execute("delete from platform_problems")
+        clear_alert(rt, _PLATFORM_ALERT)
+        return False

@@ -1,0 +1,69 @@
+create or replace function record_failure(
+    p_client uuid, p_job uuid, p_code text, p_message text, p_now timestamptz
+) returns void language sql as $$
+    insert into collector_failures
+        (collector_client_id, job_id, error_code, error_message, failed_at, is_retest)
+    select p_client, id, p_code, p_message, p_now, is_retest from collector_jobs where id = p_job
+$$;
+
+create or replace function collector_state(client collector_clients) returns text
+language sql stable as $$
+    select case when client.paused_at is not null then 'paused'
+        when client.suspended_at is not null then 'suspended' else client.health::text end
+$$;
+
+-- Every accepted or invalid `complete` and every `fail`, apart from re-tests. A success has no code.
+-- Successes are the completed jobs themselves, so counting costs a completion no further write.
+create or replace function collector_calls(p_since timestamptz)
+returns table (client_id uuid, job_id uuid, at timestamptz, code text) language sql stable as $$
+    select collector_client_id, id, finished_at, null from collector_jobs
+    where finished_at >= p_since and status = 'completed' and not is_retest
+    union all
+    select collector_client_id, job_id, failed_at, error_code from collector_failures
+    where failed_at >= p_since and not is_retest
+$$;
+
+-- What says something about a collector rather than about a profile: each job once, by how it
+-- ended for that collector, without `not_found` and jobs that another had failed first.
+create or replace function judged_jobs(p_since timestamptz)
+returns table (client_id uuid, at timestamptz, failed boolean) language sql stable as $$
+    with jobs as (
+        select client_id, job_id, max(at) as at, bool_and(code is not null) as failed
+        from collector_calls(p_since) group by client_id, job_id
+        having bool_or(code = 'not_found') is not true
+    )
+    select client_id, at, failed from jobs
+    where client_id = coalesce((
+        select collector_client_id from collector_failures
+        where job_id = jobs.job_id and not is_retest order by id limit 1), client_id)
+$$;
+
+-- Each collector that may lease, over its rolling window. `failing` says that its last five jobs
+-- all failed, which shows an outage long before an hour's rate does.
+create or replace function collector_windows(p_policy jsonb, p_now timestamptz)
+returns table (client_id uuid, jobs bigint, error_rate double precision, failing boolean)
+language sql stable as $$
+    select client_id, count(*),
+        case when count(*) >= (p_policy -> 'token_health_min_sample_size')::integer
+            then avg(failed::integer)::double precision end,
+        count(*) filter (where failed and age <= 5) = 5
+    from (
+        select client_id, failed,
+            row_number() over (partition by client_id order by at desc, failed desc) as age
+        from judged_jobs(p_now - make_interval(
+            mins => (p_policy -> 'token_health_evaluation_window_minutes')::integer))
+        join collector_clients client on client.id = client_id
+        where at > judged_from and suspended_at is null and paused_at is null
+    ) recent
+    group by client_id having has_active_token(client_id, p_now)
+$$;
+
+create or replace function platform_looks_down(p_policy jsonb, p_now timestamptz)
+returns boolean language sql stable as $$
+    select count(*) filter (where affected) >= 2 and count(*) filter (where affected)
+        > count(*) * (p_policy -> 'platform_problem_collector_share')::numeric
+    from (
+        select failing or error_rate > (p_policy -> 'platform_problem_error_rate')::double precision
+        from collector_windows(p_policy, p_now)
+    ) collectors (affected)
+$$;

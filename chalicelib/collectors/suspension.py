@@ -1,0 +1,149 @@
+"""Holding a collector back, and letting it in again.
+
+Each function locks the client's row first, as the guard does, so none of them races a request.
+"""
+
+import math
+from datetime import timedelta
+from uuid import UUID
+
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError, Refusal
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+from chalicelib.monitoring.alerts import clear_alert, raise_alert
+
+# A dead profile says nothing about the collector, so its lease is given again.
+_ROUND = """
+    select paused_at, suspended_at, retest_at,
+        retest_leases - (
+            select count(*) from collector_failures
+            where failed_at >= retest_at and collector_client_id = c.id and is_retest
+              and error_code = 'not_found'),
+        (select count(*) from collector_jobs
+         where finished_at >= retest_at and collector_client_id = c.id and is_retest
+           and status = 'completed'),
+        exists (
+            select from collector_jobs
+            where status = 'leased' and lease_expires_at > %(now)s and collector_client_id = c.id)
+    from collector_clients c where id = %(client)s
+"""
+
+
+def alert_key(client: UUID) -> str:
+    return f"collector:{client}"
+
+
+def suspend(rt: Runtime, client: UUID, reason: str) -> None:
+    with rt.db.transaction():
+        rt.db.execute(
+            "update collector_clients set suspended_at = %s, retest_at = %s, retest_leases = 0"
+            " where id = %s",
+            [rt.now(), rt.now() + _retest_wait(rt), client],
+        )
+        _requeue_held_jobs(rt, client)
+        raise_alert(rt, alert_key(client), "critical", reason)
+
+
+def pause(rt: Runtime, client: UUID) -> None:
+    with rt.db.transaction():
+        query = "update collector_clients set paused_at = coalesce(paused_at, %s) where id = %s"
+        rt.db.execute(query, [rt.now(), client])
+        _requeue_held_jobs(rt, client)
+
+
+def reinstate(rt: Runtime, client: UUID) -> None:
+    """End a pause or a suspension, with a fresh window."""
+    with rt.db.transaction():
+        rt.db.execute(
+            "update collector_clients set paused_at = null, suspended_at = null, retest_at = null,"
+            " judged_from = %s, health = 'healthy', error_rate = null where id = %s",
+            [rt.now(), client],
+        )
+        clear_alert(rt, alert_key(client))
+
+
+def review(rt: Runtime, client: UUID) -> str:
+    """Move a suspension on. Return "free", "retest" if a test lease is open, or why it is not."""
+    settings, now = rt.settings, rt.now()
+    with rt.db.transaction():
+        rt.db.execute("select from collector_clients where id = %s for no key update", [client])
+        (state,) = rt.db.execute(_ROUND, {"client": client, "now": now})
+        paused_at, suspended_at, retest_at, leases, successes, still_working = state
+        if paused_at is not None:
+            return "paused"
+        if suspended_at is None:
+            return "free"
+        tests = settings.token_health_retest_job_count
+        needed = math.ceil(round(tests * settings.token_health_retest_success_threshold, 9))
+        expired = now - suspended_at >= timedelta(hours=settings.token_health_suspension_ttl_hours)
+        if expired or (now >= retest_at and successes >= needed):
+            reinstate(rt, client)
+            return "free"
+        if now >= retest_at and leases < tests:
+            return "retest"
+        if now >= retest_at and not still_working:
+            rt.db.execute(
+                "update collector_clients set retest_at = %s, retest_leases = 0 where id = %s",
+                [now + _retest_wait(rt), client],
+            )
+        return "suspended"
+
+
+def lease_despite(rt: Runtime, client: UUID, source: str) -> str | None:
+    """Answer the lease call of a client that the guard found held back."""
+    settings = rt.settings
+    with rt.db.transaction():
+        state = review(rt, client)
+        if state in ("free", "retest"):
+            terms = [settings.collector_lease_seconds, settings.collector_max_attempts, rt.now()]
+            query = "select lease_job(%s, %s, %s, %s, %s)"
+            job: str | None = scalar(rt.db, query, [client, source, *terms])
+            if job is not None and state == "retest":
+                _mark_as_retest(rt, client, job)
+            return job
+    wait = settings.token_health_retest_wait_seconds
+    raise Refusal(429, "collector_suspended", f"This collector is {state}.", retry_after=wait)
+
+
+def _mark_as_retest(rt: Runtime, client: UUID, job: str) -> None:
+    rt.db.execute(
+        "update collector_jobs set is_retest = true, attempts = attempts - 1"
+        " where id = (%s::json ->> 'id')::uuid",
+        [job],
+    )
+    query = "update collector_clients set retest_leases = retest_leases + 1 where id = %s"
+    rt.db.execute(query, [client])
+
+
+def _requeue_held_jobs(rt: Runtime, client: UUID) -> None:
+    rt.db.execute(
+        "update collector_jobs set status = 'queued', lease_expires_at = null,"
+        " collector_client_id = null, attempts = attempts - (not is_retest)::integer"
+        " where status = 'leased' and collector_client_id = %s",
+        [client],
+    )
+
+
+def _retest_wait(rt: Runtime) -> timedelta:
+    return timedelta(seconds=rt.settings.token_health_retest_wait_seconds)
+
+
+def pause_command(run: Run, name: str) -> None:
+    for client in _clients_named(run.rt, name):
+        pause(run.rt, client)
+    run.console.result(f"{name} is paused.")
+
+
+def reinstate_command(run: Run, name: str) -> None:
+    for client in _clients_named(run.rt, name):
+        reinstate(run.rt, client)
+    run.console.result(f"{name} may lease jobs.")
+
+
+def _clients_named(rt: Runtime, name: str) -> list[UUID]:
+    query = "select array_agg(id) from collector_clients where name = %s"
+    clients: list[UUID] | None = scalar(rt.db, query, [name])
+    if clients is None:
+        raise PostboxError(f"There is no collector {name!r}. See `postbox collectors:list`.")
+    return clients
