@@ -219,3 +219,14 @@ def test_the_console_prints_a_token_that_no_log_holds_and_stores_long_output(inv
     token, dead = (reply["out"] for reply in result.replies)
     assert token["text"].split("|")[1].strip() not in json.dumps([result.log, result.calls])
     assert dead == {"key": "transfers/1/out"}
+
+
+def test_the_console_imports_an_uploaded_file(invoke, rt, account):
+    links = "https://www.instagram.com/one/\r\nhttps://www.instagram.com/two/\r\n"
+    upload = {"key": "transfers/1/file-file", "name": "creators.csv"}
+    account.client("s3").put_object(
+        Bucket="stage-deployments", Key=upload["key"], Body=links.encode("utf-16")
+    )
+    result = invoke("console", call("watchers:import", {"file": upload}))
+    assert "error" not in result.replies[0] and "s3:GetObject" in result.actions
+    assert scalar(rt.db, "select count(*) from collector_jobs") == 2
