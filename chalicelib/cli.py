@@ -13,6 +13,7 @@ from chalicelib.commands.definitions import Command, Option
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console, printable
 from chalicelib.core.errors import PostboxError, UsageError
+from chalicelib.local import cli as local
 
 _LARGEST_INT = 2**63 - 1
 
@@ -79,7 +80,7 @@ def _from_table(command: Command) -> click.Command:
     )
 
 
-@click.group(commands=[*map(_from_table, COMMANDS.values()), *aws.COMMANDS])
+@click.group(commands=[*map(_from_table, COMMANDS.values()), *aws.COMMANDS, *local.COMMANDS])
 @click.option("--stage", callback=aws.stage_name, help="Run the command in this stage on AWS.")
 @click.version_option(package_name="postbox")
 @click.pass_context

@@ -38,6 +38,10 @@ class EmbeddedPostgres:
             host=str(self._socket_folder), port=5432, user="postbox", dbname="postgres"
         )
 
+    @property
+    def exists(self) -> bool:
+        return (self._folder / "data").exists()
+
     @contextmanager
     def running(self) -> Iterator["EmbeddedPostgres"]:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -112,7 +116,7 @@ class EmbeddedPostgres:
 
     def _start(self) -> None:
         self.programs.make_private_folder(self._folder)
-        if not (self._folder / "data").exists():
+        if not self.exists:
             self._create()
         (self._folder / "data/postmaster.pid").unlink(missing_ok=True)
         for stale in self._socket_folder.iterdir():

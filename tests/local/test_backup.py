@@ -1,0 +1,44 @@
+import stat
+
+import pytest
+
+from tests.support.processes import Installation
+
+HISTORY = "url,date,followers_count\n" + "".join(
+    f"instagram.com/user{n},2024-05-01,{n}\n" for n in range(3000)
+)
+
+
+@pytest.fixture(scope="module")
+def backed_up(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("backup")
+    installation = Installation(folder)
+    installation.output("metrics:import", "-", input=HISTORY)
+    installation.output("db:backup", folder / "good.dump")
+    return installation, folder / "good.dump", installation.output("metrics:export")
+
+
+def test_a_backup_is_private_and_restores_on_a_new_machine(backed_up, tmp_path):
+    _, file, history = backed_up
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+    new = Installation(tmp_path)
+    assert "no database" in new.run("db:backup", tmp_path / "empty.dump").stderr
+    new.output("db:restore", file)
+    assert new.output("metrics:export") == history
+
+
+def test_only_a_whole_confirmed_backup_replaces_the_data(backed_up, tmp_path):
+    installation, file, history = backed_up
+    installation.output("metrics:import", "-", input=HISTORY.replace("05-01", "05-02"))
+    newer = installation.output("metrics:export")
+    (tmp_path / "cut").write_bytes(file.read_bytes()[:-3000])
+    (tmp_path / "text").write_text("drop table users")
+    assert "Not confirmed" in installation.run("db:restore", file).stderr
+    for damaged in ("cut", "text"):
+        done = installation.run("db:restore", "--yes", tmp_path / damaged)
+        assert (done.returncode, "Nothing was changed" in done.stderr) == (1, True)
+    with installation.serving("--no-schedule"):
+        assert "in use" in installation.run("db:restore", "--yes", file).stderr
+    assert installation.output("metrics:export") == newer != history
+    installation.output("db:restore", "--yes", file)
+    assert installation.output("metrics:export") == history
