@@ -22,6 +22,8 @@ from chalicelib.core.settings import Settings
 from chalicelib.local.postgres import EmbeddedPostgres
 from tests.support.isolation import isolate_environment
 
+pytest_plugins = ["tests.support.youtube"]
+
 isolate_environment()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

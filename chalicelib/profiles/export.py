@@ -51,14 +51,14 @@ def reading_batches(rt: Runtime) -> Iterator[Batch]:
 
 
 def export_profiles(run: Run, format: str) -> None:
-    _export(run, format, PROFILE_COLUMNS, profile_batches, "social_profiles")
+    export_batches(run, format, PROFILE_COLUMNS, profile_batches, "social_profiles")
 
 
 def export_readings(run: Run, format: str) -> None:
-    _export(run, format, READING_COLUMNS, reading_batches, "social_profile_daily_metrics")
+    export_batches(run, format, READING_COLUMNS, reading_batches, "social_profile_daily_metrics")
 
 
-def _export(
+def export_batches(
     run: Run,
     format: str,
     columns: tuple[str, ...],

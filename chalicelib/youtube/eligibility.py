@@ -5,6 +5,11 @@ from chalicelib.core.runtime import Runtime
 # The eligible videos `v` of the channels `c`.
 ELIGIBLE_VIDEOS = "eligible_videos(c.id, c.start_date, c.video_limit) v"
 
+# The latest known subscriber count of the channel `c`.
+FOLLOWERS = """(
+    select followers_count from social_profile_daily_metrics
+    where social_profile_id = c.id and followers_count is not null order by date desc limit 1)"""
+
 
 def video_channels(rt: Runtime) -> str:
     """Every YouTube channel, as `c`."""

@@ -11,6 +11,15 @@ alter table social_profiles
     add related_channels_searched_at timestamptz,
     add related_channels_error text;
 
+create type channel_update_outcome as enum ('queued', 'read', 'not_found', 'unavailable');
+
+-- The last day for which a channel's update was planned, and what came of it.
+create table youtube_channel_updates (
+    social_profile_id bigint primary key references social_profiles on delete cascade,
+    date date not null,
+    outcome channel_update_outcome not null default 'queued'
+) with (fillfactor = 70);
+
 create table youtube_video_syncs (
     social_profile_id bigint primary key references social_profiles on delete cascade,
     auto_sync_enabled boolean not null default true,
@@ -19,7 +28,7 @@ create table youtube_video_syncs (
     requested_by bigint references users,
     -- Null while the walk through the newest uploads, old ones included, is still to be done.
     first_sync_at timestamptz,
-    -- What has been read since this time is not read again when a sync is resumed.
+    -- Set until the sync is done. What has been read since is not read again on resuming.
     sync_requested_at timestamptz,
     last_sync_at timestamptz,
     -- Days on which YouTube refused the channel, since its last good sync.

@@ -1,0 +1,1 @@
+"""A stand-in YouTube with synthetic channels, over real HTTP: API, feeds, pictures and hub."""

@@ -1,0 +1,48 @@
+"""Queues the day's channel updates. It runs hourly, and a rerun adds only what is new."""
+
+from chalicelib.core.run import Run
+from chalicelib.core.tasks import enqueue
+from chalicelib.planning import rotation
+from chalicelib.youtube.batches import batches
+from chalicelib.youtube.keys import youtube_is_off
+
+# Read every day, and first.
+_PRIORITY = "p.pro_enabled"
+
+# Once a day, so that a channel that is gone costs one try. Only an outage earns another.
+_WANTED = f"""
+    select p.id, {_PRIORITY} as is_priority
+    from social_profiles p
+    left join youtube_channel_updates planned on planned.social_profile_id = p.id
+    where p.platform = 'youtube' and p.external_id is not null
+      and {rotation.PLANNABLE} and {rotation.UNREAD_TODAY}
+      and ({_PRIORITY} and p.missing_since is null or {rotation.DUE})
+      and (planned.date = %(today)s and planned.outcome <> 'unavailable') is not true
+    order by p.last_scraped_at nulls first, p.id
+"""
+
+_NOTE_PLANNED = """
+    insert into youtube_channel_updates (social_profile_id, date) select unnest(%s::bigint[]), %s
+    on conflict (social_profile_id) do update set date = excluded.date, outcome = 'queued'
+"""
+
+
+def queue_daily(run: Run, dry_run: bool) -> None:
+    rt = run.rt
+    if youtube_is_off(run):
+        return
+    values = rotation.parameters(rt, rt.settings.youtube_rotation_days)
+    wanted = rt.db.execute(_WANTED, values).fetchall()
+    priority = [profile_id for profile_id, is_priority in wanted if is_priority]
+    regular = [profile_id for profile_id, is_priority in wanted if not is_priority]
+    if not dry_run:
+        with rt.db.transaction():
+            rt.db.execute(_NOTE_PLANNED, [priority + regular, values["today"]])
+            for queue, ids in (
+                ("imports-youtube-priority", priority),
+                ("imports-youtube", regular),
+            ):
+                enqueue(rt, queue, "update_channels", ({"profile_ids": b} for b in batches(ids)))
+    run.counts.update(queued=len(wanted), priority=len(priority))
+    verb = "Would queue" if dry_run else "Queued"
+    run.console.result(f"{verb} {len(wanted)} YouTube channels, {len(priority)} with priority.")

@@ -1,0 +1,161 @@
+"""The quota ledger: by Google project, bucket and Pacific day."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from math import ceil
+from typing import Literal, NamedTuple, get_args
+from zoneinfo import ZoneInfo
+
+from chalicelib.core.clock import start_of
+from chalicelib.core.rows import write_rows
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+from chalicelib.core.tasks import Defer
+from chalicelib.youtube.batches import IDS_PER_CALL
+from chalicelib.youtube.eligibility import video_channels
+from chalicelib.youtube.keys import Key, Pool, configured_keys, usable_keys, youtube_is_off
+
+Bucket = Literal["shared", "search", "stats"]
+
+VIDEO_SYNC_HOUR = 14  # UTC
+
+_PACIFIC = ZoneInfo("America/Los_Angeles")
+
+
+class QuotaWait(Defer):
+    """No key may make the call before `until`. A task that does not catch this is deferred."""
+
+
+class MinuteFull(QuotaWait):
+    """The day has quota left, but this minute has none."""
+
+
+class Quota(NamedTuple):
+    limit: int
+    left: int
+
+    @property
+    def percent_left(self) -> float:
+        return 100 * self.left / self.limit if self.limit else 0
+
+
+def quota_day(now: datetime) -> date:
+    return now.astimezone(_PACIFIC).date()
+
+
+def next_reset(now: datetime) -> datetime:
+    return datetime.combine(quota_day(now) + timedelta(days=1), time.min, _PACIFIC).astimezone(UTC)
+
+
+def daily_limit(rt: Runtime, bucket: Bucket) -> int:
+    return {
+        "shared": rt.settings.youtube_daily_quota,
+        "search": rt.settings.youtube_search_daily_quota,
+        "stats": rt.settings.youtube_stats_daily_quota,
+    }[bucket]
+
+
+def pool_of(bucket: Bucket) -> Pool:
+    return "research" if bucket == "search" else "default"
+
+
+def spend(rt: Runtime, keys: list[Key], bucket: Bucket, wanted: int, keep: int) -> tuple[Key, int]:
+    """Enter 1 to `wanted` calls for the first key that has quota, leaving `keep` units unspent.
+
+    Call it outside a transaction: a call that was made must stay entered.
+    """
+    now, usable = rt.now(), usable_keys(rt, keys, pool_of(bucket))
+    projects = len({key.project for key in usable})
+    per_minute = rt.settings.youtube_stats_quota_per_minute if bucket == "stats" else None
+    wait = QuotaWait(next_reset(now))
+    if not usable or any(pool_of(bucket) in key.pools and key not in usable for key in keys):
+        retry = now + timedelta(minutes=rt.settings.youtube_key_retry_minutes)
+        wait = QuotaWait(min(retry, wait.until))
+    for key in usable:
+        ceiling = daily_limit(rt, bucket) - ceil(keep / projects)
+        granted, day_has_more = rt.database.fetch(
+            "select * from spend_quota(%(project)s, %(bucket)s, %(day)s, %(wanted)s, %(ceiling)s,"
+            " %(per_minute)s, %(now)s)",
+            {"project": key.project, "bucket": bucket, "day": quota_day(now), "now": now}
+            | {"wanted": wanted, "ceiling": ceiling, "per_minute": per_minute},
+        )
+        if granted:
+            return key, granted
+        if day_has_more:
+            wait = MinuteFull(now.replace(second=0, microsecond=0) + timedelta(minutes=1))
+    raise wait
+
+
+def mark_exhausted(rt: Runtime, project: str, bucket: Bucket, asked_at: datetime) -> None:
+    """By the time of asking: a refusal that arrives after the reset must not close the new day."""
+    rt.db.execute(
+        "update youtube_quota_days set exhausted_at = %s"
+        " where project = %s and bucket = %s and day = %s",
+        [asked_at, project, bucket, quota_day(asked_at)],
+    )
+
+
+def project_quota(rt: Runtime, project: str, bucket: Bucket) -> Quota:
+    limit = daily_limit(rt, bucket)
+    used, exhausted_at = rt.db.execute(
+        "select used, exhausted_at from youtube_quota_days"
+        " where project = %s and bucket = %s and day = %s",
+        [project, bucket, quota_day(rt.now())],
+    ).fetchone() or (0, None)
+    return Quota(limit, 0 if exhausted_at else max(0, limit - used))
+
+
+def pool_quota(rt: Runtime, bucket: Bucket) -> Quota:
+    """The sum over the projects that have a usable key for this bucket."""
+    projects = {key.project for key in usable_keys(rt, configured_keys(rt), pool_of(bucket))}
+    quotas = [project_quota(rt, project, bucket) for project in projects]
+    return Quota(sum(quota.limit for quota in quotas), sum(quota.left for quota in quotas))
+
+
+def duty_reserve(rt: Runtime) -> int:
+    """The shared units that duty work may still need before the reset. It errs on the high side."""
+    now = rt.now()
+    reset, day_start = next_reset(now), start_of(now.date())
+    tracked, unread, videos = rt.database.fetch(
+        f"""
+        select count(*),
+            count(*) filter (where (p.last_scraped_at >= %(day_start)s) is not true),
+            coalesce(sum(c.video_limit) filter (where c.sync_enabled and (
+                s.sync_requested_at is not null or %(sync_ahead)s)), 0)
+        from {video_channels(rt)} join social_profiles p using (id)
+        left join youtube_video_syncs s on s.social_profile_id = c.id
+        where c.is_tracked""",
+        {
+            "day_start": day_start,
+            "sync_ahead": now < day_start.replace(hour=VIDEO_SYNC_HOUR)
+            and reset.date() > now.date(),
+        },
+    )
+    # The next UTC day, with its own updates, begins before the Pacific one does.
+    channels = unread + (tracked if reset.date() > now.date() else 0)
+    beyond_stats_bucket = max(0, ceil(videos / IDS_PER_CALL) - pool_quota(rt, "stats").left)
+    uploads = rt.settings.youtube_daily_quota * rt.settings.youtube_upload_reserve_percent // 100
+    return int(ceil(channels / IDS_PER_CALL) + beyond_stats_bucket + uploads)
+
+
+def spare_units(rt: Runtime) -> int:
+    """What imports, discovery, bonus work and the feed fallback may still spend today."""
+    return max(0, pool_quota(rt, "shared").left - duty_reserve(rt))
+
+
+def show_quota(run: Run, format: str) -> None:
+    rt = run.rt
+    if youtube_is_off(run):
+        return
+    keys, resets_at = configured_keys(rt), next_reset(rt.now())
+    rows = [
+        (project, bucket, *project_quota(rt, project, bucket), resets_at)
+        for project in dict.fromkeys(key.project for key in keys)
+        for bucket in get_args(Bucket)
+    ]
+    write_rows(run.console.out, format, ("project", "bucket", "limit", "left", "resets_at"), rows)
+    run.console.note(f"Duty work keeps a reserve of {duty_reserve(rt)} shared units.")
+    query = "select fingerprint, reason from youtube_disabled_keys"
+    refusals: dict[str, str] = dict(rt.db.execute(query).fetchall())
+    for place, key in enumerate(keys, 1):
+        if reason := refusals.get(key.fingerprint):
+            run.console.note(f"Key {place} ({key.fingerprint}) is disabled: {reason}.")
