@@ -20,6 +20,13 @@ MAX_FAILURES = 3  # As often as Lambda tries an event.
 
 _LOCK = "hashtext('postbox run'), id"
 
+# Trying the lock would not do: a session always gets its own, and would find itself crashed.
+_LIVE = """
+    select objid::bigint from pg_locks
+    where locktype = 'advisory' and classid = hashtext('postbox run')::oid and objsubid = 2
+      and database = (select oid from pg_database where datname = current_database())
+"""
+
 # A run started by hand is only taken up again if it was unattended and has a place to go on from.
 _RESUMABLE = f"""
     (outcome = 'paused'
@@ -103,7 +110,7 @@ def mark_crashed(rt: Runtime) -> None:
             "with running as materialized ("
             "  select id from command_runs where outcome = 'running' for update skip locked)"
             " update command_runs set outcome = 'crashed', ended_at = %s, failures = failures + 1"
-            f" where id in (select id from running where pg_try_advisory_xact_lock({_LOCK}))"
+            f" where id in (select id from running) and id not in ({_LIVE})"
             " returning command, slot is not null or cursor is not null",
             [rt.now()],
         )

@@ -196,3 +196,13 @@ def test_every_scheduled_command_succeeds_on_an_empty_installation(rt, command):
     assert {row["command"]: row["outcome"] for row in latest} == dict.fromkeys(
         scheduled, "succeeded"
     )
+    assert scalar(rt.db, "select sum(failures) from command_runs") == 0
+    assert mails(rt) == []
+
+
+def test_catching_up_does_not_take_its_own_run_for_a_crashed_one(rt, body, monkeypatch):
+    monkeypatch.setattr(runner, "load", lambda path: load(path) if path else body)
+    body.action = lambda run: run.counts.update(running=outcomes(rt).count("running"))
+    run_scheduled(rt, COMMANDS["schedule:catch-up"])
+    query = "select counts from command_runs where command = 'daily'"
+    assert (scalar(rt.db, query), mails(rt)) == ({"running": 2}, [])
