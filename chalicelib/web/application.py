@@ -9,7 +9,7 @@ from chalice.app import Chalice, CORSConfig, Request, Response
 from chalicelib.access.guard import Caller
 from chalicelib.core import logs
 from chalicelib.core.runtime import Runtime
-from chalicelib.web import collector_api, openapi, websub
+from chalicelib.web import collector_api, openapi, status, websub
 from chalicelib.web.errors import error_reply
 from chalicelib.web.routes import Call, Route, json_reply
 
@@ -29,6 +29,7 @@ def _openapi(call: Call) -> Response:
 ROUTES = (
     *collector_api.ROUTES,
     *websub.ROUTES,
+    *status.ROUTES,
     Route("GET", "/openapi.json", _openapi, None, "This API's description", cors=True),
 )
 

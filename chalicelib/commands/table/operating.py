@@ -65,6 +65,16 @@ COMMANDS = (
         _WHICH_TASKS,
     ),
     Command(
+        "health:check-daily-scrapes",
+        "status.daily_scrapes:check",
+        "Check that readings keep arriving. Alert, and exit 1, if they do not.",
+        (Option("--alert-only", "Exit 0 even if a check fails.", bool), FORMAT),
+        schedule="50 * * * *",
+        scheduled_options={"alert_only": True},
+        heartbeat="daily_scrapes_check",
+        seconds=120,
+    ),
+    Command(
         "alerts:list",
         "monitoring.alerts:list_alerts",
         "List open alerts, then the latest cleared ones.",

@@ -48,5 +48,5 @@ class HealthSettings(BaseModel):
     status_job_age_hours: Whole = Field(24, description="Longest wait for a queued duty job.")
     status_task_age_minutes: Whole = Field(120, description="Longest wait for a due task.")
     status_stale_share: Share = Field(
-        0.10, description="Largest share of a platform's profiles that may be stale or unread."
+        0.10, description="Largest share of a platform's profiles that may be overdue."
     )

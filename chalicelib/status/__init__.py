@@ -1,0 +1,1 @@
+"""Whether the whole system is doing its work."""
