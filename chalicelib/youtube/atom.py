@@ -3,10 +3,7 @@
 import re
 from typing import NamedTuple
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import ParseError, fromstring
-
-from chalicelib.core.errors import PostboxError
+from chalicelib.youtube.safe_xml import BadXml, parse_xml
 
 MAX_BYTES = 1024 * 1024  # Fifteen entries with the longest descriptions come to 300 KB.
 
@@ -17,10 +14,6 @@ _MAX_TAGS = 10_000
 _VIDEO_ID = re.compile("[A-Za-z0-9_-]{11}")
 
 
-class BadFeed(PostboxError):
-    pass
-
-
 class Feed(NamedTuple):
     video_ids: list[str]
     shorts: list[str]  # Those among them that are linked as Shorts.
@@ -29,16 +22,9 @@ class Feed(NamedTuple):
 
 
 def read_feed(body: bytes, channel_id: str) -> Feed:
-    if len(body) > MAX_BYTES or body.count(b"<") > _MAX_TAGS:
-        raise BadFeed("The feed is too large.")
-    try:
-        root = fromstring(body.lstrip(), forbid_dtd=True)
-    except DefusedXmlException:
-        raise BadFeed("The feed declares a document type or entities.") from None
-    except (ParseError, ValueError, LookupError):  # The last two: an unknown encoding.
-        raise BadFeed("The feed is not well-formed XML.") from None
+    root = parse_xml(body, MAX_BYTES, _MAX_TAGS)
     if root.tag != f"{_ATOM}feed":
-        raise BadFeed("The document is not an Atom feed.")
+        raise BadXml("The document is not an Atom feed.")
     entries = root.findall(f"{_ATOM}entry")
     is_short = {}
     for entry in entries:

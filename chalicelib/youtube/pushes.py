@@ -88,11 +88,12 @@ def receive(rt: Runtime, callback: str, signature: str, body: bytes) -> bool:
     if subscription is None or not _is_signed(subscription.secret, signature, body):
         log.warning("Ignored a push without a valid signature")
         return False
-    from chalicelib.youtube.atom import BadFeed, read_feed
+    from chalicelib.youtube.atom import read_feed
+    from chalicelib.youtube.safe_xml import BadXml
 
     try:
         feed = read_feed(body, subscription.channel_id)
-    except BadFeed as reason:
+    except BadXml as reason:
         raise Refusal(400, "malformed_feed", str(reason)) from None
     values = {"id": subscription.profile_id, "now": rt.now(), "deleted": feed.deleted}
     payloads = [

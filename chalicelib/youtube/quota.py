@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
 from chalicelib.core.clock import start_of
+from chalicelib.core.database import scalar
 from chalicelib.core.rows import write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
@@ -19,6 +20,10 @@ Bucket = Literal["shared", "search", "stats"]
 VIDEO_SYNC_HOUR = 14  # UTC
 
 _PACIFIC = ZoneInfo("America/Los_Angeles")
+# Deferred work starts right at the reset. If Google's comes a little later, its refusals must not
+# close the whole new day.
+_RESET_TOLERANCE = timedelta(minutes=10)
+_WAIT_FOR_A_KEY = timedelta(minutes=5)
 
 
 class QuotaWait(Defer):
@@ -42,8 +47,12 @@ def quota_day(now: datetime) -> date:
     return now.astimezone(_PACIFIC).date()
 
 
+def _start_of(day: date) -> datetime:
+    return datetime.combine(day, time.min, _PACIFIC).astimezone(UTC)
+
+
 def next_reset(now: datetime) -> datetime:
-    return datetime.combine(quota_day(now) + timedelta(days=1), time.min, _PACIFIC).astimezone(UTC)
+    return _start_of(quota_day(now) + timedelta(days=1))
 
 
 def daily_limit(rt: Runtime, bucket: Bucket) -> int:
@@ -66,10 +75,7 @@ def spend(rt: Runtime, keys: list[Key], bucket: Bucket, wanted: int, keep: int) 
     now, usable = rt.now(), usable_keys(rt, keys, pool_of(bucket))
     projects = len({key.project for key in usable})
     per_minute = rt.settings.youtube_stats_quota_per_minute if bucket == "stats" else None
-    wait = QuotaWait(next_reset(now))
-    if not usable or any(pool_of(bucket) in key.pools and key not in usable for key in keys):
-        retry = now + timedelta(minutes=rt.settings.youtube_key_retry_minutes)
-        wait = QuotaWait(min(retry, wait.until))
+    minute_full = False
     for key in usable:
         ceiling = daily_limit(rt, bucket) - ceil(keep / projects)
         granted, day_has_more = rt.database.fetch(
@@ -80,28 +86,43 @@ def spend(rt: Runtime, keys: list[Key], bucket: Bucket, wanted: int, keep: int) 
         )
         if granted:
             return key, granted
-        if day_has_more:
-            wait = MinuteFull(now.replace(second=0, microsecond=0) + timedelta(minutes=1))
-    raise wait
+        minute_full |= day_has_more
+    if minute_full:
+        raise MinuteFull(now.replace(second=0, microsecond=0) + timedelta(minutes=1))
+    raise QuotaWait(next_chance(rt, keys, bucket))
+
+
+def next_chance(rt: Runtime, keys: list[Key], bucket: Bucket) -> datetime:
+    """When to ask again for a bucket that has nothing to give."""
+    now, pool = rt.now(), pool_of(bucket)
+    if not (serving := [key for key in keys if pool in key.pools]):
+        return now + _WAIT_FOR_A_KEY
+    query = "select min(exhausted_until) from youtube_quota_days where exhausted_until > %s"
+    chances = [next_reset(now), scalar(rt.db, f"{query} and bucket = %s", [now, bucket])]
+    if usable_keys(rt, keys, pool) != serving:
+        chances.append(now + timedelta(minutes=rt.settings.youtube_key_retry_minutes))
+    return min(filter(None, chances))
 
 
 def mark_exhausted(rt: Runtime, project: str, bucket: Bucket, asked_at: datetime) -> None:
-    """By the time of asking: a refusal that arrives after the reset must not close the new day."""
+    """By the time of asking: a refusal that arrives after the reset is about the old day."""
+    day = quota_day(asked_at)
+    settled = _start_of(day) + _RESET_TOLERANCE
     rt.db.execute(
-        "update youtube_quota_days set exhausted_at = %s"
+        "update youtube_quota_days set exhausted_until = %s"
         " where project = %s and bucket = %s and day = %s",
-        [asked_at, project, bucket, quota_day(asked_at)],
+        [settled if asked_at < settled else next_reset(asked_at), project, bucket, day],
     )
 
 
 def project_quota(rt: Runtime, project: str, bucket: Bucket) -> Quota:
     limit = daily_limit(rt, bucket)
-    used, exhausted_at = rt.db.execute(
-        "select used, exhausted_at from youtube_quota_days"
+    used, exhausted = rt.db.execute(
+        "select used, exhausted_until > %s from youtube_quota_days"
         " where project = %s and bucket = %s and day = %s",
-        [project, bucket, quota_day(rt.now())],
+        [rt.now(), project, bucket, quota_day(rt.now())],
     ).fetchone() or (0, None)
-    return Quota(limit, 0 if exhausted_at else max(0, limit - used))
+    return Quota(limit, 0 if exhausted else max(0, limit - used))
 
 
 def pool_quota(rt: Runtime, bucket: Bucket) -> Quota:
@@ -119,8 +140,9 @@ def duty_reserve(rt: Runtime) -> int:
         f"""
         select count(*),
             count(*) filter (where (p.last_scraped_at >= %(day_start)s) is not true),
-            coalesce(sum(c.video_limit) filter (where c.sync_enabled and (
-                s.sync_requested_at is not null or %(sync_ahead)s)), 0)
+            coalesce(sum(c.video_limit) filter (
+                where c.sync_enabled and s.first_sync_at is not null
+                  and (s.sync_requested_at is not null or %(sync_ahead)s)), 0)
         from {video_channels(rt)} join social_profiles p using (id)
         left join youtube_video_syncs s on s.social_profile_id = c.id
         where c.is_tracked""",

@@ -17,7 +17,7 @@ begin
         v_row.minute := v_minute;
         v_row.used_in_minute := 0;
     end if;
-    day_has_more := v_row.exhausted_at is null and v_row.used < p_ceiling;
+    day_has_more := (v_row.exhausted_until > p_now) is not true and v_row.used < p_ceiling;
     granted := case when day_has_more then greatest(0, least(
         p_wanted, p_ceiling - v_row.used, p_per_minute - v_row.used_in_minute)) else 0 end;
     if granted > 0 then

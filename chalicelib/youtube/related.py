@@ -13,6 +13,7 @@ from chalicelib.youtube import quota
 from chalicelib.youtube.channels import fetch_channels, store_channels
 from chalicelib.youtube.client import Api, accepted
 from chalicelib.youtube.eligibility import video_channels
+from chalicelib.youtube.keys import configured_keys
 from chalicelib.youtube.resources import Channel, SearchResult, Section
 
 IS_UNDER_WAY = "(p.related_channels_status in ('pending', 'running', 'pending_imports')) is true"
@@ -66,7 +67,7 @@ def _research(api: Api, profile_id: int, channel_id: str) -> None:
         [profile_id, rt.now() - _SEARCH_IS_REUSED],
     )
     if found is None and not quota.pool_quota(rt, "search").left:
-        raise quota.QuotaWait(quota.next_reset(rt.now()))
+        raise quota.QuotaWait(quota.next_chance(rt, configured_keys(rt), "search"))
     featured = _featured(api, channel_id)
     channels = {c.id: c for c in fetch_channels(api, [channel_id, *featured], api.reserve)}
     if (own := channels.get(channel_id)) is None:

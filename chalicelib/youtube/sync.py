@@ -151,7 +151,8 @@ def _finish(api: Api, channels: list[SyncedChannel], first_sync: bool = False) -
         if first_sync:
             rt.db.execute(
                 "update youtube_video_syncs set first_sync_at = last_sync_at"
-                " where social_profile_id = any(%s) and last_error is null",
+                " where social_profile_id = any(%s) and last_error is null"
+                " and sync_requested_at is null",  # A newer request may have raised the limit.
                 [ids],
             )
         _switch_off_failing(rt, ids)

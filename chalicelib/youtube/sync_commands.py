@@ -101,7 +101,7 @@ def poll_rss_feeds(run: Run, batch_size: int | None, profile_id: int | None) -> 
 
 
 def _poll(run: Run, channels: list[uploads.SyncedChannel]) -> None:
-    rt = run.rt
+    rt, started = run.rt, run.rt.now()
     uploads.read_feeds(Api(rt, _SECONDS_FOR_THEM), channels)
     # A first sync that is still to come fetches them anyway.
     listed = [video for channel in channels if channel.first_sync_at for video in channel.listed]
@@ -112,4 +112,5 @@ def _poll(run: Run, channels: list[uploads.SyncedChannel]) -> None:
         enqueue(rt, PRIORITY_VIDEO_QUEUE, "fetch_videos", payloads)
         uploads.save_feed_state(rt, channels)
     failed = sum(channel.feed_failed for channel in channels)
-    run.counts.update(polled=len(channels), new=len(new), failed=failed)
+    polled = sum(c.rss_last_poll_at is not None and c.rss_last_poll_at >= started for c in channels)
+    run.counts.update(polled=polled, new=len(new), failed=failed)

@@ -12,11 +12,12 @@ from psycopg.rows import class_row
 
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
-from chalicelib.youtube.atom import BadFeed, Feed, read_feed
+from chalicelib.youtube.atom import Feed, read_feed
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
 from chalicelib.youtube.client import Api, ApiFailure
 from chalicelib.youtube.eligibility import syncing_channels
 from chalicelib.youtube.resources import Upload
+from chalicelib.youtube.safe_xml import BadXml
 from chalicelib.youtube.transport import in_parallel, send
 
 log = logging.getLogger(__name__)
@@ -141,9 +142,9 @@ def _fetch_feed(rt: Runtime, channel: SyncedChannel) -> Feed | None:
         return Feed([], [], [], 0)
     try:
         if reply.status != 200:
-            raise BadFeed(reply.summary)
+            raise BadXml(reply.summary)
         feed = read_feed(reply.body, channel.external_id)
-    except BadFeed as reason:
+    except BadXml as reason:
         log.info("Feed not read: %s", reason, extra={"fields": {"profile": channel.id}})
         return None
     channel.rss_etag = _sendable(reply.headers.get("ETag", ""))

@@ -12,7 +12,8 @@ from chalicelib.youtube.eligibility import ELIGIBLE_VIDEOS, syncing_channels
 from chalicelib.youtube.resources import Video, VideoCounts
 from chalicelib.youtube.thumbnails import LACKS_THUMBNAIL, request_thumbnails
 
-# With maxHeight the player's size shows the aspect ratio.
+# With maxHeight the player's size shows the aspect ratio. Google documents no maxResults for a
+# look-up by id; it is sent in case its default of 5 does apply, which would read as removals.
 _DETAILS = {
     "part": "snippet,contentDetails,statistics,player",
     "maxHeight": 720,

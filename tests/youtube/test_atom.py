@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chalicelib.youtube.atom import MAX_BYTES, BadFeed, read_feed
+from chalicelib.youtube.atom import MAX_BYTES, read_feed
+from chalicelib.youtube.safe_xml import BadXml
 
 CHANNEL = "UC" + "a" * 22
 
@@ -48,13 +49,13 @@ def test_odd_and_foreign_entries_are_passed_over():
     ids=range(6),
 )
 def test_unusable_xml_is_refused_with_its_cause(body, reason):
-    with pytest.raises(BadFeed, match=reason):
+    with pytest.raises(BadXml, match=reason):
         read_feed(body, CHANNEL)
 
 
 @given(st.integers(0, 400), st.integers(0, 20), st.binary(max_size=20))
 def test_a_damaged_feed_gives_valid_ids_or_a_refusal(start, length, noise):
     body = feed(entry("video000001"))
-    with suppress(BadFeed):
+    with suppress(BadXml):
         found = read_feed(body[:start] + noise + body[start + length :], CHANNEL)
         assert all(len(video_id) == 11 for video_id in found.video_ids)

@@ -161,3 +161,13 @@ def test_waiting_for_quota_uses_up_no_try(rt, youtube, command, clock):
     clock.now = RESET
     drain_tasks(rt, "imports-youtube")
     assert scalar(rt.db, "select count(*) from social_profile_daily_metrics") == 51
+
+
+def test_a_reset_that_comes_late_at_google_does_not_cost_the_day(rt, youtube, clock):
+    clock.now = RESET
+    youtube.inject("channels", "quotaExceeded")
+    with pytest.raises(QuotaWait) as wait:
+        ask(rt)
+    assert wait.value.until == RESET.replace(minute=10)
+    clock.now = wait.value.until
+    assert ask(rt).verdict == "ok"

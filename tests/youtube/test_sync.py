@@ -6,6 +6,7 @@ from werkzeug import Response
 
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
+from chalicelib.youtube import uploads
 from chalicelib.youtube.quota import next_reset
 from tests.support.youtube import (
     column,
@@ -60,12 +61,12 @@ def test_a_daily_sync_fills_its_calls_and_spends_nothing_shared(rt, youtube, nex
     assert marker == [(rt.today(), 4, 1, clock())]
 
 
-@pytest.mark.parametrize("uploads", [1, 20])
-def test_new_uploads_push_the_oldest_out_even_if_the_feed_overflows(rt, youtube, next_day, uploads):
+@pytest.mark.parametrize("count", [1, 20])
+def test_new_uploads_push_the_oldest_out_even_if_the_feed_overflows(rt, youtube, next_day, count):
     (channel,) = sync_new_channels(rt, youtube, 60)
-    for minutes in range(uploads):
+    for minutes in range(count):
         youtube.world.upload(channel, published_at=rt.now() + timedelta(minutes=minutes))
-    assert next_day().get("playlistItems", 0) == (uploads > 15)
+    assert next_day().get("playlistItems", 0) == (count > 15)
     assert read_today(rt) == ids(channel.videos[:50])
 
 
@@ -219,3 +220,25 @@ def test_switching_off_stops_queued_work_and_wrong_ids_are_explained(rt, youtube
         command("youtube:sync-video-stats", profile_id=1)
     with pytest.raises(PostboxError, match="no YouTube profile 9"):
         command("youtube:enable-sync", profile_id=9)
+
+
+def test_going_pro_during_the_first_sync_still_takes_a_hundred(rt, youtube, command, monkeypatch):
+    track(rt, youtube.world.add_channel(120))
+    command("youtube:enable-sync", profile_id=1)
+    walk = uploads.walk_playlists
+
+    def go_pro_first(*arguments):
+        monkeypatch.setattr(uploads, "walk_playlists", walk)
+        rt.clock.advance(seconds=1)
+        command("youtube:enable-sync", profile_id=1, pro=True)
+        walk(*arguments)
+
+    monkeypatch.setattr(uploads, "walk_playlists", go_pro_first)
+    drain_video_tasks(rt)
+    assert len(read_today(rt)) == 100
+
+
+def test_waiting_first_syncs_do_not_reserve_the_quota_against_themselves(rt, youtube):
+    rt.settings.youtube_daily_quota, rt.settings.youtube_stats_daily_quota = 10, 0
+    sync_new_channels(rt, youtube, *[50] * 10)
+    assert read_today(rt)

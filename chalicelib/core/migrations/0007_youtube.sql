@@ -117,8 +117,8 @@ create table youtube_quota_days (
     -- By Pacific time.
     day date not null,
     used integer not null default 0,
-    -- When Google said that the bucket is empty, whatever `used` says.
-    exhausted_at timestamptz,
+    -- Set when Google says that the bucket is empty, whatever `used` says.
+    exhausted_until timestamptz,
     minute timestamptz,
     used_in_minute integer not null default 0,
     primary key (project, bucket, day)
