@@ -19,9 +19,15 @@ _CLIENTS = """
 """
 
 # Every call counts here: late in an outage no job is new, and the judged rate sees nothing.
+# Collectors are counted too: one quick, sound one would outweigh many that fail and back off.
 _FLEET_WORKS = """
-    select avg((code is not null)::integer) <= %(rate)s from collector_calls(%(since)s)
-    where code is distinct from 'not_found'
+    with calls as (
+        select client_id, at, (code is not null)::integer as failed from collector_calls(%(since)s)
+        where code is distinct from 'not_found'
+    )
+    select (select avg(failed) <= %(rate)s from calls where at >= %(started_at)s)
+        and not most_are_affected(count(*) filter (where affected), count(*), %(policy)s)
+    from (select avg(failed) > %(rate)s from calls group by client_id) collectors (affected)
 """
 
 
@@ -89,8 +95,12 @@ def _track_platform_problem(rt: Runtime) -> bool:
             raise_alert(rt, _PLATFORM_ALERT, "critical", message)
             return True
         # Longer than a retry's wait, or a quiet spell between two rounds would pass for recovery.
-        since = now - timedelta(minutes=settings.platform_problem_retry_minutes + 5)
-        values = {"since": max(since, started_at), "rate": settings.platform_problem_error_rate}
+        values = {
+            "since": now - timedelta(minutes=settings.platform_problem_retry_minutes + 5),
+            "started_at": started_at,
+            "rate": settings.platform_problem_error_rate,
+            "policy": settings.policy(),
+        }
         if not scalar(rt.db, _FLEET_WORKS, values):
             return True
         # The outage's failures must not suspend anyone afterwards.

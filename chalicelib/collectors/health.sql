@@ -25,6 +25,8 @@ $$;
 
 -- What says something about a collector rather than about a profile: each job once, by how it
 -- ended for that collector, without `not_found` and jobs that another had failed first.
+-- A job is dated by its first failure. Retries gather at the back of the line, and by their own
+-- times they would fill the day's last window with failures.
 create or replace function judged_jobs(p_since timestamptz)
 returns table (client_id uuid, at timestamptz, failed boolean) language sql stable as $$
     with jobs as (
@@ -32,10 +34,10 @@ returns table (client_id uuid, at timestamptz, failed boolean) language sql stab
         from collector_calls(p_since) group by client_id, job_id
         having bool_or(code = 'not_found') is not true
     )
-    select client_id, at, failed from jobs
-    where client_id = coalesce((
-        select collector_client_id from collector_failures
-        where job_id = jobs.job_id and not is_retest order by id limit 1), client_id)
+    select client_id, coalesce(failed_at, at), failed from jobs left join lateral (
+        select collector_client_id, failed_at from collector_failures
+        where job_id = jobs.job_id and not is_retest order by id limit 1) first_failure on true
+    where failed_at is null or collector_client_id = client_id and failed_at >= p_since
 $$;
 
 -- Each collector that may lease, over its rolling window. `failing` says that its last five jobs
@@ -58,10 +60,15 @@ language sql stable as $$
     group by client_id having has_active_token(client_id, p_now)
 $$;
 
+create or replace function most_are_affected(p_affected bigint, p_active bigint, p_policy jsonb)
+returns boolean language sql immutable as $$
+    select p_affected >= 2
+        and p_affected > p_active * (p_policy -> 'platform_problem_collector_share')::numeric
+$$;
+
 create or replace function platform_looks_down(p_policy jsonb, p_now timestamptz)
 returns boolean language sql stable as $$
-    select count(*) filter (where affected) >= 2 and count(*) filter (where affected)
-        > count(*) * (p_policy -> 'platform_problem_collector_share')::numeric
+    select most_are_affected(count(*) filter (where affected), count(*), p_policy)
     from (
         select failing or error_rate > (p_policy -> 'platform_problem_error_rate')::double precision
         from collector_windows(p_policy, p_now)

@@ -7,13 +7,18 @@
 
 create or replace function recover_expired_leases(p_max_attempts integer, p_now timestamptz)
 returns void language plpgsql as $$
+declare
+    -- An outage may show as invalid results, whose leases run out.
+    v_outage boolean := exists (select from platform_problems);
 begin
     -- They keep their priority and position, so one order holds across them and queued jobs.
     update collector_jobs set
-        status = case when attempts < p_max_attempts then 'queued' else 'failed' end::job_status,
-        finished_at = case when attempts >= p_max_attempts then p_now end,
-        error_code = case when attempts < p_max_attempts
+        status = case when v_outage or attempts < p_max_attempts
+            then 'queued' else 'failed' end::job_status,
+        finished_at = case when not v_outage and attempts >= p_max_attempts then p_now end,
+        error_code = case when v_outage or attempts < p_max_attempts
             then 'lease_expired' else 'attempts_exhausted' end,
+        attempts = attempts - (v_outage and not is_retest)::integer,
         error_message = 'The lease ran out.',
         lease_expires_at = null
     where id = any(array(

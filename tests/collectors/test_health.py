@@ -225,3 +225,36 @@ def test_a_few_dead_profiles_suspend_nobody_and_are_no_outage(rt, command, clock
     run_fleet(command, clock, fleet, 70, lambda name, handle: handle.startswith("dead"))
     assert mails(rt) == []
     assert scalar(rt.db, "select count(*) from collector_jobs where status = 'failed'") == 4
+
+
+@pytest.mark.parametrize("names", ["a", "ab"])
+def test_the_days_retries_at_the_back_of_the_line_are_no_new_failures(rt, command, clock, names):
+    fleet = {name: Collector(rt, name) for name in names}
+    # One profile in 13 is dead, and for the last hours there is nothing to do but retry those.
+    add_jobs(rt, *(f"dead{n}" if n % 13 == 0 else f"p{n}" for n in range(312)))
+    run_fleet(command, clock, fleet, 240 // len(names), lambda _, handle: handle.startswith("dead"))
+    assert mails(rt) == []
+    assert scalar(rt.db, "select count(*) from collector_jobs where status = 'failed'") == 24
+
+
+def test_an_outage_of_invalid_results_loses_no_import(rt, command, clock):
+    fleet = [Collector(rt, name) for name in "ab"]
+    import_links(command, 12)
+    for _ in range(7):  # A 422 leaves the lease to run out.
+        while [c.complete(job, followers_count=None) for c in fleet if (job := c.lease())]:
+            pass
+        clock.advance(minutes=5)
+        command(EVALUATE)
+    assert mails(rt) == ["ALERT platform"]
+    assert len(fleet[0].drain()) == 12
+
+
+def test_a_platform_problem_stands_while_most_collectors_fail_however_slowly(rt, command, clock):
+    quick, *slow = (Collector(rt, name) for name in "abc")
+    for _ in range(4):
+        clock.advance(minutes=5)
+        for collector in slow:
+            work(rt, collector, failures=5, code="rate_limited")
+        work(rt, quick, successes=30)
+        command(EVALUATE)
+    assert mails(rt) == ["ALERT platform"]
