@@ -106,11 +106,11 @@ class EmbeddedPostgres:
 
     def _server(self) -> psutil.Process | None:
         """The live server. Its pid file may name a zombie or, after a reboot, a stranger."""
-        data = self._folder / "data"
         with suppress(FileNotFoundError, ValueError, psutil.Error):
-            pid = (data / "postmaster.pid").read_text().partition("\n")[0]
+            pid = (self._folder / "data/postmaster.pid").read_bytes().partition(b"\n")[0]
             server = psutil.Process(int(pid))
-            if Path(server.cwd()) == data:
+            # Not by its working folder, which root in a container may not look up.
+            if str(self._socket_folder) in server.cmdline():
                 return server
         return None
 
