@@ -1,5 +1,6 @@
 """One autocommit connection per thread, so one per Lambda instance."""
 
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -15,6 +16,8 @@ Connection = psycopg.Connection[TupleRow]
 
 _TRUSTED_IDLE_SECONDS = 1.0
 _DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "postbox"}
+# libpq would take the rest of such a password for the host or port, and quote it in its errors.
+_UNESCAPED_PASSWORD = re.compile(r"postgres(ql)?://[^@/]*[@/][^?]*@")
 
 
 class _Slot(threading.local):
@@ -27,6 +30,8 @@ class _Slot(threading.local):
 
 class Database:
     def __init__(self, url: str, credentials: Callable[[], dict[str, str]] = dict) -> None:
+        if _UNESCAPED_PASSWORD.match(url):
+            raise UsageError("In DATABASE_URL's user and password, write @ as %40 and / as %2F.")
         try:
             self._parameters: dict[str, Any] = _DEFAULTS | conninfo_to_dict(
                 url, client_encoding="utf8"
@@ -44,6 +49,8 @@ class Database:
         # SET pins a connection in RDS Proxy, so it is sent only where needed.
         if connection.info.parameter_status("TimeZone") not in ("UTC", "Etc/UTC"):
             connection.execute("set time zone 'UTC'")
+        if not (connection.info.parameter_status("DateStyle") or "").startswith("ISO"):
+            connection.execute("set datestyle = 'ISO'")
         return connection
 
     @property

@@ -43,6 +43,11 @@ def migrate(db: Connection) -> list[str]:
         raise PostboxError(f"Postbox needs Postgres {_OLDEST_POSTGRES} or newer.")
     if db.info.parameter_status("server_encoding") != "UTF8":
         raise PostboxError("Postbox needs a database created with ENCODING 'UTF8'.")
+    if not scalar(db, "select has_schema_privilege(current_schema(), 'create')"):
+        raise PostboxError(
+            f"The user {db.info.user} may not create tables in the database {db.info.dbname}."
+            " Make it the owner, or grant it CREATE on the schema public."
+        )
     with db.transaction():
         db.execute("select pg_advisory_xact_lock(hashtext('postbox migrations'))")
         steps = pending(db)

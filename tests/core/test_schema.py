@@ -39,3 +39,10 @@ def test_an_older_release_leaves_a_newer_ones_functions_alone(rt):
     rt.db.execute("update schema_migrations set name = 'functions_new' where name ^@ 'functions'")
     rt.db.execute("insert into schema_migrations values ('9999_future')")
     assert schema.migrate(rt.db) == []
+
+
+def test_a_user_who_may_not_create_tables_is_told_so(new_database):
+    with psycopg.connect(new_database("template0"), autocommit=True) as db:
+        db.execute("set role pg_monitor")
+        with pytest.raises(PostboxError, match="may not create tables"):
+            schema.migrate(db)

@@ -128,6 +128,8 @@ def test_http_as_an_extension_and_a_stranger_see_it(tmp_path, new_database):
     [
         ({"COLLECTOR_LEASE_SECONDS": "soon"}, 2, "COLLECTOR_LEASE_SECONDS"),
         ({"DATABASE_URL": "hunter2"}, 2, "DATABASE_URL"),
+        ({"DATABASE_URL": "postgresql://u:p@hunter2@/x?host=/nowhere"}, 2, "%40"),
+        ({"DATABASE_URL": "postgresql://u:hunter2/p@/x?host=/nowhere"}, 2, "%2F"),
         ({"DATABASE_URL": "postgresql://u:hunter2@/x?host=/nowhere"}, 1, "not available"),
     ],
 )
