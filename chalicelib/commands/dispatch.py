@@ -71,7 +71,7 @@ def _entry(task_id: int) -> dict[str, Any]:
 def send_new(rt: Runtime) -> None:
     """Send fresh tasks right after the work that wrote them. What fails is left to the sweep.
 
-    Retries and deferred tasks are left too: Lambda cuts chains of messages that requeue themselves.
+    Retries and deferred tasks are left too, so that a task that defers itself cannot spin.
     """
     try:
         for queue in QUEUES.values():

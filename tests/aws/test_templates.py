@@ -48,6 +48,12 @@ def test_a_worker_is_limited_reports_failed_messages_and_has_a_dead_letter_queue
     assert queue["MessageRetentionPeriod"] < dead["MessageRetentionPeriod"] <= 12 * 3600
 
 
+def test_lambda_lets_workers_and_only_them_keep_their_queues_going(application):
+    functions = functions_of(application).values()
+    allowed = {f["Description"] for f in functions if f.get("RecursiveLoop") == "Allow"}
+    assert allowed == set(QUEUES)
+
+
 def test_alarms_watch_dead_letters_and_metrics_that_the_code_emits(application):
     alarms = of_type(application, "AWS::CloudWatch::Alarm")
     own = {alarm["MetricName"]: alarm for alarm in alarms if alarm["Namespace"] == "Postbox"}
