@@ -12,7 +12,9 @@ from chalicelib.imports import backfill, runs, tokens
 from chalicelib.imports.history import read_history
 from chalicelib.imports.lists import read_list
 from chalicelib.imports.sanctum import read_tokens
+from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import BadRow, text_lines
+from chalicelib.youtube.keys import NO_KEY, configured_keys
 
 _LINES_A_STEP = 1000
 _NOTHING_USABLE = "The file has no usable row. Nothing was imported."
@@ -21,8 +23,10 @@ _NOTHING_USABLE = "The file has no usable row. Nothing was imported."
 def import_watchers(
     run: Run, file: BinaryIO, workspace: str, platform: str | None, sync_videos: bool, dry_run: bool
 ) -> None:
-    with _reading(run, file) as lines:
+    with unpacked(file) as content, _reading(run, content) as lines:
         profiles = read_list(lines, platform)
+    names_channels = any(link.platform == "youtube" for link in profiles.lines)
+    lacks_key = names_channels and not configured_keys(run.rt)
     with run.console.progress(f"Queueing {len(profiles.lines):,} profiles"):
         outcome = runs.import_profiles(
             run.rt, profiles, workspace, sync_videos=sync_videos, dry_run=dry_run
@@ -38,7 +42,9 @@ def import_watchers(
         f" {len(outcome.bad_rows)} bad rows."
     )
     if outcome.queued and not dry_run:
-        run.console.note(f"Collectors do the rest. See: postbox imports:show {outcome.run_id}")
+        run.console.note(f"The rest runs in the background: postbox imports:show {outcome.run_id}")
+    if lacks_key:
+        run.console.note(f"{NO_KEY} The channels wait until the workers have a key.")
 
 
 def import_metrics(

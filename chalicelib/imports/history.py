@@ -11,6 +11,7 @@ from chalicelib.imports.tables import BadRow, Columns, read_columns
 from chalicelib.imports.values import AmbiguousDate, BadValue, Dates, parse_count
 from chalicelib.profiles.export import COUNTS
 from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
+from chalicelib.profiles.youtube_links import is_channel_id
 
 _SPELLINGS = {
     "url": ("link", "profile_url", "canonical_url", "input_url", "profile", "handle", "username"),
@@ -89,8 +90,9 @@ class _RowParser:
 
 def _link(text: str, platform: str | None) -> Link | Unusable:
     links = find_links(text)
-    if len(links) == 1:
-        return links[0]
-    if links or not text or "/" in text:
+    if len(links) > 1 or (not links and (not text or "/" in text)):
         return Unusable(text, "the url is not one Instagram or YouTube link")
-    return parse_handle(text.removeprefix("'"), platform)
+    link = links[0] if links else parse_handle(text.removeprefix("'"), platform)
+    if isinstance(link, Link) and link.platform == "youtube" and not is_channel_id(link.reference):
+        return Unusable(text, "a YouTube channel needs its /channel/UC... link or its channel id")
+    return link

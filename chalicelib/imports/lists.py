@@ -1,25 +1,28 @@
-"""Reads a list of profiles: pasted text, CSV or TSV, with the links in any column."""
+"""Reads a list of profiles: pasted text, a table with links in any column, or an app's export."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from chalicelib.core.errors import PostboxError
+from chalicelib.imports.subscriptions import is_takeout_row, read_export
 from chalicelib.imports.tables import BadRow, column_name, read_table
 from chalicelib.profiles.links import (
     PLATFORMS,
     Link,
     Unusable,
     find_links,
-    is_channel_id,
     parse_handle,
 )
+from chalicelib.profiles.youtube_links import is_channel_id
 
 MAX_ENTRIES = 1_000_000
 
 # Columns that may hold bare handles, the likeliest first. A prefix names the platform.
 _HANDLE_WORDS = ("handle", "username", "benutzername", "account", "user", "profile", "profil", "")
 _PREFIXES = {"instagram": "instagram", "insta": "instagram", "ig": "instagram", "": None}
+_PREFIXES |= {"youtube": "youtube", "yt": "youtube"}
 _HANDLE_COLUMNS = {
     prefix + word + plural: platform
     for prefix, platform in _PREFIXES.items()
@@ -29,9 +32,11 @@ _HANDLE_COLUMNS = {
 }
 _OTHER_COLUMN = re.compile(
     r"(instagram|ig|youtube|profile?|channel|input|canonical)?(url|link)s?|(name|creator)s?"
+    "|channelid"
 )
 _ONE_WORD = re.compile(r"[\w.]+")
-_NOTHING = "there is no Instagram link here"
+_NOTHING = "there is no Instagram or YouTube link here"
+_HEAD_LINES = 100
 
 
 @dataclass
@@ -55,9 +60,14 @@ class ProfileList:
 
 def read_list(lines: Iterable[str], platform: str | None = None) -> ProfileList:
     """`platform` is that of bare handles, where the file does not say."""
-    table = read_table(lines, lambda rows: _find_header(rows, platform))
+    lines, profiles = iter(lines), ProfileList()
+    head = list(islice(lines, _HEAD_LINES))
+    if (entries := read_export("".join(head), lines)) is not None:
+        for place, link in enumerate(entries, 1):
+            profiles.add(place, link)
+        return profiles
+    table = read_table(chain(head, lines), lambda rows: _find_header(rows, platform))
     layout = _Layout(table.header or [], platform)
-    profiles = ProfileList()
     for line, cells in table.rows:
         for link in layout.links(cells):
             profiles.add(line, link)
@@ -68,16 +78,19 @@ def _find_header(rows: list[list[str]], platform: str | None) -> int | None:
     """Titles may stand above a header, and may look like one; profiles may not."""
     lone_header, handles_began = None, False
     for index, cells in enumerate(rows):
-        if any(find_links(cell) or cell.startswith("@") for cell in cells):
+        if any(find_links(cell) or cell.startswith("@") or is_channel_id(cell) for cell in cells):
+            if is_takeout_row(cells) and index and len(rows[index - 1]) >= len(cells):
+                return index - 1
             break
         names = [column_name(cell) for cell in cells if cell]
         known = [n for n in names if n in _HANDLE_COLUMNS or _OTHER_COLUMN.fullmatch(n)]
         expects_handles = platform is not None or lone_header is not None
+        is_platform = len(known) == 1 and known[0] in PLATFORMS
         if len(names) > 1:
-            if known and not (known == ["instagram"] and _lists_platforms(rows[index:])):
+            if known and not (is_platform and _lists_platforms(rows[index:])):
                 return index
         # Among bare handles, "instagram" or a late "link" is somebody's account.
-        elif known and not handles_began and not (expects_handles and known == ["instagram"]):
+        elif known and not handles_began and not (expects_handles and is_platform):
             lone_header = index
         elif expects_handles and _ONE_WORD.fullmatch("".join(cells)):
             handles_began = True
@@ -85,7 +98,7 @@ def _find_header(rows: list[list[str]], platform: str | None) -> int | None:
 
 
 def _lists_platforms(rows: list[list[str]]) -> bool:
-    """Whether the word "instagram" is the first row's platform, and not a column's name."""
+    """Whether a word like "instagram" is the first row's platform, and not a column's name."""
     return all(any(cell.lower() in PLATFORMS for cell in row) for row in rows)
 
 
@@ -97,12 +110,21 @@ class _Layout:
         self.handle_place = header.index(column) if column and has_columns else None
         self.platform_place = header.index("platform") if "platform" in header else None
         self.platform = (_HANDLE_COLUMNS[column] if column else None) or platform
+        youtube = [i for i, name in enumerate(header) if _HANDLE_COLUMNS.get(name) == "youtube"]
+        self.youtube_place = next(
+            (i for i in youtube if has_columns and i != self.handle_place), None
+        )
 
     def links(self, cells: list[str]) -> list[Link | Unusable]:
+        # A title in Takeout is the channel's own text, even where it looks like a link.
+        if self.handle_place is None and is_takeout_row(cells) and "://" not in "".join(cells[2:]):
+            return [Link("youtube", next(filter(None, cells)))]
         found = [link for cell in cells for link in find_links(cell)]
+        platform = _cell(cells, self.platform_place).lower() or self.platform
+        if not any(isinstance(link, Link) and link.platform == "youtube" for link in found):
+            found += self._bare_channels(cells, platform)
         if found and self.handle_place is None:
             return found
-        platform = _cell(cells, self.platform_place).lower() or self.platform
         linked = {link.platform for link in found if isinstance(link, Link)}
         if found and (platform is None or platform in linked):
             return found
@@ -115,13 +137,18 @@ class _Layout:
             return [_unusable(cells, _NOTHING)]
         return [_unusable(cells, f"{_NOTHING}; mark handles with @, or head their column 'handle'")]
 
+    def _bare_channels(self, cells: list[str], platform: str | None) -> list[Link | Unusable]:
+        names = [cell for cell in cells if platform != "instagram" and is_channel_id(cell)]
+        own = _cell(cells, self.youtube_place).removeprefix("'")
+        if own and not names and not find_links(own):
+            names = [own]
+        return [parse_handle(name, "youtube") for name in names]
+
     def _handles(self, cells: list[str], platform: str | None) -> Iterator[str]:
         # A spreadsheet puts an apostrophe before text that starts like a formula.
         cells = [cell.removeprefix("'") for cell in cells]
         filled = [cell for cell in cells if cell]
-        if platform != "instagram" and (ids := [cell for cell in filled if is_channel_id(cell)]):
-            yield from ids
-        elif self.handle_place is not None:
+        if self.handle_place is not None:
             if (handle := _cell(cells, self.handle_place)) and not find_links(handle):
                 yield handle
         elif marked := [word for cell in filled for word in cell.split() if word[0] == "@"]:

@@ -11,7 +11,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
-from chalicelib.imports import instagram
+from chalicelib.imports import instagram, youtube
 from chalicelib.imports.lists import ProfileList
 from chalicelib.imports.tables import BadRow
 from chalicelib.profiles.links import Link
@@ -56,24 +56,26 @@ def import_profiles(
 ) -> Outcome:
     """Store a run with its items and jobs, all or nothing."""
     checked_name(workspace)
-    links = {link: line for link, line in profiles.lines.items() if link.platform == "instagram"}
-    unusable = profiles.bad_rows + [
-        BadRow(line, link.reference, "YouTube channels cannot be imported from a list")
-        for link, line in profiles.lines.items()
-        if link not in links
-    ]
+    links, unusable = profiles.lines, profiles.bad_rows
+    handles = [link.reference for link in links if link.platform == "instagram"]
+    channels = [link.reference for link in links if link.platform == "youtube"]
     with rt.db.transaction():
         if not dry_run:
             lock_queueing(rt)
-        known = instagram.needing_no_scrape(rt, (link.reference for link in links))
+        known = {
+            "instagram": instagram.needing_no_scrape(rt, handles),
+            "youtube": youtube.needing_no_scrape(rt, channels),
+        }
         refused = [
-            BadRow(links[Link("instagram", handle)], handle, f"this profile is {profile.refusal}")
-            for handle, profile in known.items()
+            BadRow(links[Link(platform, name)], name, f"this profile is {profile.refusal}")
+            for platform, profiles_of in known.items()
+            for name, profile in profiles_of.items()
             if profile.refusal
         ]
+        settled = sum(map(len, known.values()))
         outcome = Outcome(
-            queued=len(links) - len(known),
-            watched=len(known) - len(refused),
+            queued=len(links) - settled,
+            watched=settled - len(refused),
             duplicates=profiles.duplicates,
             bad_rows=sorted(unusable + refused),
         )
@@ -88,7 +90,8 @@ def import_profiles(
                 ],
             )
             _store_items(rt, run_id, links, unusable)
-            instagram.dispatch_run(rt, run_id, known)
+            instagram.dispatch_run(rt, run_id, known["instagram"])
+            youtube.dispatch(rt, channels, known["youtube"])
     return outcome
 
 

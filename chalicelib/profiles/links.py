@@ -5,12 +5,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from chalicelib.profiles import youtube_links
+from chalicelib.profiles.youtube_links import is_channel_id
+
 PLATFORMS = ("instagram", "youtube")
 
 
 class Link(NamedTuple):
     platform: str
-    reference: str  # An Instagram handle in lower case, or a YouTube channel id.
+    reference: str  # An Instagram handle in lower case, or what youtube_links makes.
 
 
 class Unusable(NamedTuple):
@@ -21,13 +24,13 @@ class Unusable(NamedTuple):
 # The look-arounds keep out other sites' addresses that merely contain one of these hosts.
 _LINK = re.compile(
     r"""(?<![\w.@/%=-])(?:https?://|//)?(?P<subdomain>(?:[\w-]{1,63}\.){0,3})
-    (?P<site>(?a:instagram\.com|instagr\.am|youtube\.com|youtu\.be))(?![\w@-]|\.\w)(?::443|:80)?
-    (?P<path>/[^\s,;|"<>()\[\]?\#]*)?(?:[?\#][^\s,;|"<>()\[\]]*)?""",
+    (?P<site>(?a:instagram\.com|instagr\.am|youtube(?:-nocookie)?\.com|youtu\.be))
+    (?![\w@-]|\.\w)(?::443|:80)?
+    (?P<path>/[^\s,;|"<>()\[\]?\#]*)?(?P<rest>[?\#](?:&amp;|[^\s,;|"<>()\[\]])*)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PUNCTUATION = ".:!'`*\u2019\u201c\u201d\u00bb"
 _INSTAGRAM_HANDLE = re.compile(r"(?!\.+$)[A-Za-z0-9._]{1,30}")
-_CHANNEL_ID = re.compile(r"UC[A-Za-z0-9_-]{22}")
 _INSTAGRAM_PAGES = frozenset(
     {"p", "reel", "reels", "tv", "share", "explore", "s", "stories", "_u"}
     | {"accounts", "direct", "about", "legal", "developer", "challenge"}
@@ -39,27 +42,32 @@ def find_links(text: str) -> list[Link | Unusable]:
     """Every Instagram or YouTube link in a piece of text."""
     found: list[Link | Unusable] = []
     for match in _LINK.finditer(text):
-        subdomain, site, path = match.group("subdomain", "site", "path")
-        if match[0] != text and path:
-            path = path.rstrip(_PUNCTUATION)  # It belongs to the sentence around the link.
-        segments = [unquote(segment) for segment in (path or "").split("/") if segment]
-        link = _SITES[site.lower()](subdomain.lower(), segments)
+        subdomain, site, path, rest = match.groupdict("").values()
+        if match[0] != text:  # Punctuation at the end belongs to the sentence around the link.
+            path, rest = path.rstrip(_PUNCTUATION), rest.rstrip(_PUNCTUATION)
+        segments = [unquote(segment) for segment in path.split("/") if segment]
+        site, query = site.lower(), rest.partition("#")[0][1:].replace("&amp;", "&")
+        if site.startswith("instagr"):
+            link = _instagram(subdomain.lower(), segments)
+        elif site == "youtu.be":
+            link = _youtube(youtube_links.video_reference, "".join(segments[:1]))
+        else:
+            link = _youtube(youtube_links.page_reference, segments, query)
         found.append(Unusable(match[0], link) if isinstance(link, str) else link)
     return found
 
 
 def parse_handle(text: str, platform: str | None) -> Link | Unusable:
     """The profile that a bare handle or channel id names."""
-    if platform != "instagram" and _CHANNEL_ID.fullmatch(text):
+    if platform != "instagram" and is_channel_id(text):
         return Link("youtube", text)
     if platform is None:
         return Unusable(text, "a bare handle needs a platform: add --platform, or use the link")
-    link = _instagram_handle(text) if platform == "instagram" else _youtube("", [text])
+    if platform == "instagram":
+        link = _instagram_handle(text)
+    else:
+        link = _youtube(youtube_links.handle_reference, text)
     return Unusable(text, link) if isinstance(link, str) else link
-
-
-def is_channel_id(text: str) -> bool:
-    return _CHANNEL_ID.fullmatch(text) is not None
 
 
 def _instagram_handle(text: str) -> Link | str:
@@ -80,16 +88,9 @@ def _instagram(subdomain: str, segments: list[str]) -> Link | str:
     return _NO_PROFILE
 
 
-def _youtube(subdomain: str, segments: list[str]) -> Link | str:
-    if len(segments) > 1 and segments[0].lower() == "channel" and is_channel_id(segments[1]):
-        return Link("youtube", segments[1])
-    return "a YouTube channel needs its /channel/UC... link or its channel id"
-
-
-# A site's reader returns the link, or the reason why there is none.
-_SITES: dict[str, Callable[[str, list[str]], Link | str]] = {
-    "instagram.com": _instagram,
-    "instagr.am": _instagram,
-    "youtube.com": _youtube,
-    "youtu.be": _youtube,
-}
+def _youtube(read: Callable[..., str], *parts: object) -> Link | str:
+    """Like the Instagram readers, this returns the link or the reason why there is none."""
+    try:
+        return Link("youtube", read(*parts))
+    except youtube_links.NoChannel as reason:
+        return str(reason)

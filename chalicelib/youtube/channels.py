@@ -24,10 +24,11 @@ def fetch_channels(api: Api, channel_ids: Sequence[str], keep: int = 0) -> Itera
         yield from map(Channel.model_validate, items)
 
 
-def store_channels(rt: Runtime, channels: Sequence[Channel]) -> dict[str, int]:
+def store_channels(rt: Runtime, channels: Sequence[Channel], track: bool = False) -> dict[str, int]:
     """Store details, and a reading for those that are tracked. Return profile ids by channel id.
 
-    A channel that is new is stored untracked. Blocked and erased ones are left out.
+    `track` starts tracking them; a new one is untracked otherwise. Blocked and erased ones are
+    left out.
     """
     given = [
         {
@@ -43,9 +44,9 @@ def store_channels(rt: Runtime, channels: Sequence[Channel]) -> dict[str, int]:
         if channel.id
     ]
     stored = rt.db.execute(
-        "select given ->> 'external_id', store_youtube_channel(given, %s)"
+        "select given ->> 'external_id', store_youtube_channel(given, %s, %s)"
         " from jsonb_array_elements(%s::jsonb) given",
-        [rt.now(), json.dumps(given)],
+        [track, rt.now(), json.dumps(given)],
     )
     return {channel_id: profile_id for channel_id, profile_id in stored if profile_id}
 

@@ -1,6 +1,7 @@
 -- Returns the profile's id, or null for a blocked or erased channel.
-create or replace function store_youtube_channel(p_channel jsonb, p_now timestamptz)
-returns bigint language plpgsql as $$
+create or replace function store_youtube_channel(
+    p_channel jsonb, p_track boolean, p_now timestamptz
+) returns bigint language plpgsql as $$
 declare
     v_id text := p_channel ->> 'external_id';
     v_counts jsonb := p_channel -> 'counts';
@@ -18,7 +19,9 @@ begin
         canonical_url = 'https://www.youtube.com/channel/' || v_id,
         thumbnail_url = coalesce(p_channel ->> 'thumbnail_url', thumbnail_url),
         profile_data = p_channel -> 'profile_data',
-        last_scraped_at = greatest(last_scraped_at, case when tracking_enabled then p_now end),
+        tracking_enabled = tracking_enabled or p_track,
+        last_scraped_at = greatest(
+            last_scraped_at, case when tracking_enabled or p_track then p_now end),
         not_found_days = 0, last_not_found_on = null, missing_since = null
     where platform = 'youtube' and external_id = v_id and blocked_at is null and sanitized_at is null
     returning * into v_profile;

@@ -89,8 +89,8 @@ def test_a_dry_run_writes_nothing_and_reports_the_real_numbers(rt, command):
     dry = command("watchers:import", file=io.BytesIO(text), dry_run=True, **options)
     rt.db.execute("reset default_transaction_read_only")
     real = command("watchers:import", file=io.BytesIO(text), **options)
-    assert dry.counts == real.counts == {"queued": 1, "watched": 1, "duplicates": 1, "bad_rows": 2}
-    assert "Line 5: YouTube" in dry.err
+    assert dry.counts == real.counts == {"queued": 2, "watched": 1, "duplicates": 1, "bad_rows": 1}
+    assert "Line 4: " in dry.err
 
 
 def test_a_list_with_nothing_usable_fails_and_leaves_no_run(rt, command):

@@ -17,10 +17,14 @@ COMMANDS = (
         "imports.commands:import_watchers",
         "Start tracking the profiles in a list.",
         (
-            Option("FILE", "A pasted list, CSV or TSV; `-` is standard input.", BinaryIO),
+            Option(
+                "FILE",
+                "A list, CSV, Takeout, OPML or NewPipe file; `-` is standard input.",
+                BinaryIO,
+            ),
             _WORKSPACE,
             _PLATFORM,
-            Option("--sync-videos", "Ask for video tracking. Instagram has none.", bool),
+            Option("--sync-videos", "Also track the YouTube channels' videos.", bool),
             DRY_RUN,
         ),
         exclusive=False,  # Its one transaction takes the lock that all imports share.
@@ -78,4 +82,4 @@ COMMANDS = (
     ),
 )
 
-TASKS: dict[str, str] = {}
+TASKS = {"import_channels": "imports.youtube:import_channels"}
