@@ -45,6 +45,14 @@ $$;
 create or replace function collector_windows(p_policy jsonb, p_now timestamptz)
 returns table (client_id uuid, jobs bigint, error_rate double precision, failing boolean)
 language sql stable as $$
+    -- Materialized, or the planner may work out either side anew for each row of the other.
+    with judged as materialized (
+        select * from judged_jobs(p_now - make_interval(
+            mins => (p_policy -> 'token_health_evaluation_window_minutes')::integer))
+    ), clients as materialized (
+        select id as client_id, judged_from from collector_clients
+        where suspended_at is null and paused_at is null and has_active_token(id, p_now)
+    )
     select client_id, count(*),
         case when count(*) >= (p_policy -> 'token_health_min_sample_size')::integer
             then avg(failed::integer)::double precision end,
@@ -52,12 +60,9 @@ language sql stable as $$
     from (
         select client_id, failed,
             row_number() over (partition by client_id order by at desc, failed desc) as age
-        from judged_jobs(p_now - make_interval(
-            mins => (p_policy -> 'token_health_evaluation_window_minutes')::integer))
-        join collector_clients client on client.id = client_id
-        where at > judged_from and suspended_at is null and paused_at is null
+        from judged join clients using (client_id) where at > judged_from
     ) recent
-    group by client_id having has_active_token(client_id, p_now)
+    group by client_id
 $$;
 
 create or replace function most_are_affected(p_affected bigint, p_active bigint, p_policy jsonb)
