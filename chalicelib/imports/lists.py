@@ -84,6 +84,7 @@ def _find_header(rows: list[list[str]], platform: str | None) -> int | None:
             break
         names = [column_name(cell) for cell in cells if cell]
         known = [n for n in names if n in _HANDLE_COLUMNS or _OTHER_COLUMN.fullmatch(n)]
+        known += [cell for cell in cells if re.search(r"\bURL\b", cell)]  # In most languages.
         expects_handles = platform is not None or lone_header is not None
         is_platform = len(known) == 1 and known[0] in PLATFORMS
         if len(names) > 1:

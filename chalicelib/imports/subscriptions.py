@@ -23,7 +23,7 @@ MAX_EXPORT_SIZE = 20_000_000  # Room for 100,000 subscriptions.
 _MAX_TAGS = 200_000
 _MAX_SHEETS = 5000
 _SAMPLE_BYTES = 4096
-_YOUTUBE_SERVICE = 0
+_YOUTUBE_SERVICE = "0"
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # The last: a password.
 
 
@@ -100,7 +100,7 @@ def read_export(head: str, rest: Iterator[str]) -> list[Link | Unusable] | None:
             ) from None
         return [
             _entry(str(entry.url))
-            if entry.service_id == _YOUTUBE_SERVICE
+            if str(entry.service_id) == _YOUTUBE_SERVICE
             else Unusable(str(entry.url), "this subscription is not on YouTube")
             for entry in export.subscriptions
         ]

@@ -159,14 +159,14 @@ class Installation:
 
 
 @contextmanager
-def installation(bench, channels, pro):
+def installation(bench, channels, pro, **settings):
     """All channels due daily, and the first syncs done on the day before."""
     with Manager(ctx=SPAWN) as manager:
         youtube = manager.Remote(channels, pro)
         environment, addresses, channel_ids = youtube.describe()
         os.environ["YOUTUBE_API_KEYS"] = environment["YOUTUBE_API_KEYS"]
         with (
-            bench.runtime(youtube_rotation_days=1, **addresses) as rt,
+            bench.runtime(youtube_rotation_days=1, **addresses, **settings) as rt,
             # Like a Lambda worker, each has loaded an SQS client.
             ProcessPoolExecutor(WORKERS, SPAWN, aws.client, ("sqs",)) as workers,
         ):
@@ -244,6 +244,14 @@ def time_of_a_day(site, channels, rounds):
         report(label, took[name] / baseline, at_most=0.5)
 
 
+def memory_at(bench, channels, pro):
+    with installation(bench, channels, pro, youtube_daily_quota=100_000) as site:
+        site.move_to(START + timedelta(days=1))
+        site.run("social:scrape-daily-followers")
+        site.run("youtube:sync-video-stats")
+        report(f"The same with {channels:,} channels", site.peak, "MB", at_most=128)
+
+
 def bytes_per_reading(bench, videos):
     """A month, each day in another order, as concurrent workers would write it."""
     with bench.runtime() as rt:
@@ -282,9 +290,5 @@ def run(bench):
         quota_of_a_day(site, channels)
         time_of_a_day(site, channels, rounds=1 if bench.full else 3)
         report("A worker's peak memory", site.peak, "MB", at_most=128)
-    with installation(bench, 10 * channels, pro) as site:
-        site.move_to(START + timedelta(days=1))
-        site.run("social:scrape-daily-followers")
-        site.run("youtube:sync-video-stats")
-        report(f"The same with {10 * channels:,} channels", site.peak, "MB", at_most=128)
+    memory_at(bench, 10 * channels, pro)
     bytes_per_reading(bench, 120_000 if bench.full else 10_000)

@@ -96,6 +96,8 @@ def test_an_unusable_export_is_refused_with_its_cause(content, cause):
         (f"platform,handle\nyoutube,@a\ninstagram,b\nyoutube,{ONE}", None, ["@a", "b", ONE]),
         ("YouTube\n@a\nb", None, ["@a", "@b"]),
         ("youtube\n@a", "youtube", ["@youtube", "@a"]),
+        (f"Título,URL del canal,Notas\nA,youtube.com/channel/{ONE},b", None, [ONE]),
+        (f"频道 ID,频道网址,频道标题\n{ONE},youtube.com/channel/{ONE},b", None, [ONE]),
         (f"Channel ID\n{ONE}", None, [ONE]),
     ],
 )
