@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-package lint bench docs aws
+.PHONY: run test test-browser test-package lint bench docs aws
 
 run: .venv/.run
 	@exec $(BIN)/postbox serve $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-browser: .venv/.browser
+	$(BIN)/pytest -m browser tests/web/browser $(ARGS)
 
 test-package: .venv/.package .venv-aws/.installed
 	$(BIN)/pytest -m package tests/aws $(ARGS)
@@ -33,11 +36,12 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 EXTRAS_dev := [dev]
+EXTRAS_browser := [dev,browser]
 EXTRAS_package := [dev,package]
 EXTRAS_bench := [dev,bench]
 
 # requirements.txt pins what Lambda ships, so a laptop and the tests run the same versions.
-.venv/.run .venv/.dev .venv/.package .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
+.venv/.run .venv/.dev .venv/.browser .venv/.package .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing into .venv ..." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.$(EXTRAS_$*)' >&2
 	@touch $@

@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from chalicelib.access.tokens import Ability, hash_secret
 from chalicelib.core.errors import Refusal
@@ -49,23 +49,34 @@ def _address(text: str | None) -> str | None:
     return str(getattr(address, "ipv4_mapped", None) or address)
 
 
+class Credential(NamedTuple):
+    token_id: str | None
+    token_hash: str
+
+
+def _from_header(authorization: str | None) -> Credential:
+    bearer = _BEARER.fullmatch(authorization or "")
+    if bearer is None:
+        raise Refusal(401, "unauthenticated", "Unauthenticated. Send a bearer token.")
+    return Credential(bearer[1], hash_secret(bearer[2]))
+
+
 class Caller:
-    """Whoever sent one request."""
+    """Whoever sent one request, by its Authorization header or its session's token."""
 
     def __init__(
-        self, rt: Runtime, authorization: str | None, source_ip: str | None, ability: Ability
+        self, rt: Runtime, token: Credential | str | None, source_ip: str | None, ability: Ability
     ) -> None:
-        bearer = _BEARER.fullmatch(authorization or "")
-        if bearer is None:
-            raise Refusal(401, "unauthenticated", "Unauthenticated. Send a bearer token.")
+        token_id, token_hash = token if isinstance(token, Credential) else _from_header(token)
         self.rt = rt
+        self.address = _address(source_ip)
         self.checked = False
         self.remaining: int | None = None  # Of the rate limit, once the request is counted.
         self._credentials = {
-            "token_id": bearer[1],
-            "token_hash": hash_secret(bearer[2]),
+            "token_id": token_id,
+            "token_hash": token_hash,
             "ability": ability,
-            "address": _address(source_ip),
+            "address": self.address,
             "limit": rt.settings.collector_rate_limit_per_minute,
         }
 

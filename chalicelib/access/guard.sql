@@ -1,4 +1,4 @@
--- The guard chain: token, expiry, revocation, ability, address, rate limit, usage.
+-- The guard chain: token, expiry, revocation, ability, address, rate limit, usage. Admins may read.
 -- `refusal` is null if the request may go on. `remaining` is null unless the limit counted it.
 -- `held_back` tells that the client is suspended or paused, which only matters for leasing.
 create or replace function admit_request(
@@ -15,7 +15,8 @@ begin
         when t.id <> p_token_id then 'unauthenticated'
         when t.expires_at <= p_now then 'token_expired'
         when t.revoked_at is not null then 'token_revoked'
-        when p_ability <> all(t.abilities) then 'ability_missing'
+        when p_ability <> all(t.abilities) and (p_ability <> 'read' or 'admin' <> all(t.abilities))
+            then 'ability_missing'
         when t.allowed_ips is not null and (p_address <<= any(t.allowed_ips)) is not true
             then 'address_not_allowed'
     end

@@ -1,15 +1,14 @@
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time
+from datetime import date
 
 from chalicelib.access import tokens
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 
-_LIST = """
+_LIST = f"""
     select t.id, t.name, array_to_string(t.abilities, ' ') as abilities,
-        case when t.revoked_at is not null then 'revoked'
-             when t.expires_at <= %(now)s then 'expired' else 'active' end as state,
+        {tokens.STATE} as state,
         t.expires_at, array_to_string(t.allowed_ips, ' ') as allowed_ips,
         (select coalesce(sum(request_count), 0)::bigint from api_token_usage_logs
          where token_id = t.id and hour > %(now)s - interval '24 hours') as requests_24h
@@ -18,19 +17,29 @@ _LIST = """
 
 
 def collector_token(run: Run, name: str, expires: date | None, allow_ip: Sequence[str]) -> None:
-    _print_new(run, name, "collector", expires, allow_ip)
+    print_new(run, name, "collector", expires, allow_ip)
 
 
 def admin_token(run: Run, name: str, expires: date | None, allow_ip: Sequence[str]) -> None:
-    _print_new(run, name, "admin", expires, allow_ip)
+    print_new(run, name, "admin", expires, allow_ip)
 
 
-def _print_new(
-    run: Run, name: str, ability: tokens.Ability, last_day: date | None, allow_ip: Sequence[str]
+def print_new(
+    run: Run,
+    name: str,
+    ability: tokens.Ability,
+    last_day: date | None,
+    allow_ip: Sequence[str],
+    workspace_id: int | None = None,
 ) -> None:
-    expires_at = datetime.combine(last_day, time(23, 59, 59), UTC) if last_day else None
-    addresses = [address for entry in allow_ip for address in entry.split(",")]
-    token = tokens.issue(run.rt, name, ability, expires_at=expires_at, allowed_ips=addresses)
+    token = tokens.issue(
+        run.rt,
+        name,
+        ability,
+        expires_at=tokens.end_of(last_day),
+        allowed_ips=[address for entry in allow_ip for address in entry.split(",")],
+        workspace_id=workspace_id,
+    )
     run.console.result(token)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import ipaddress
 import secrets
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from typing import Literal
 from uuid import UUID
 
@@ -18,9 +18,17 @@ Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 COMMAND_LINE_USER = 1
 
+# SQL over personal_access_tokens; needs the value `now`.
+STATE = """case when revoked_at is not null then 'revoked'
+    when expires_at <= %(now)s then 'expired' else 'active' end"""
+
 
 def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def end_of(last_day: date | None) -> datetime | None:
+    return datetime.combine(last_day, time(23, 59, 59), UTC) if last_day else None
 
 
 def parse_allow_list(entries: Iterable[str]) -> list[Network] | None:
@@ -53,7 +61,7 @@ def issue(
 ) -> str:
     """Create a token for the client or user `name` and return it. It cannot be shown again."""
     name = checked_name(name)
-    networks = parse_allow_list(allowed_ips)
+    networks = _as_text(allowed_ips)
     if expires_at is not None and expires_at <= rt.now():
         raise UsageError("The expiry date is in the past.")
     secret = secrets.token_hex(24)
@@ -67,7 +75,7 @@ def issue(
             " values (%s, %s, %s, %s, %s, %s, %s::text[]::inet[], %s, %s, %s) returning id",
             [
                 *(name, hash_secret(secret), [ability], client, user, workspace_id),
-                networks and [str(network) for network in networks],
+                networks,
                 *(expires_at, rt.now(), created_by),
             ],
         )
@@ -82,6 +90,17 @@ def revoke(rt: Runtime, token_id: int, revoked_by: int = COMMAND_LINE_USER) -> b
         [rt.now(), revoked_by, token_id],
     )
     return changed.rowcount == 1
+
+
+def set_allow_list(rt: Runtime, token_id: int, allowed_ips: Iterable[str]) -> None:
+    rt.db.execute(
+        "update personal_access_tokens set allowed_ips = %s::text[]::inet[] where id = %s",
+        [_as_text(allowed_ips), token_id],
+    )
+
+
+def _as_text(allowed_ips: Iterable[str]) -> list[str] | None:
+    return [str(network) for network in parse_allow_list(allowed_ips) or ()] or None
 
 
 def _client_named(rt: Runtime, name: str) -> UUID:

@@ -167,6 +167,7 @@ def _worker(queue: Queue) -> Template:
             role_id,
             Description=queue.name,
             Timeout=queue.seconds,
+            EphemeralStorage={"Size": queue.disk_mb},
             # A worker sends whatever tasks are new, so steady work looks to Lambda like a loop,
             # which it would cut after 16 hops. The rows' tries and the concurrency bound it.
             RecursiveLoop="Allow",

@@ -1,12 +1,14 @@
 """Each client's state, successes and errors."""
 
 from datetime import timedelta
+from typing import Any
 
 from chalicelib.core.errors import UsageError
 from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
 
-_CLIENTS = """
+CLIENTS = """
     select name, collector_state(collector_clients) as state, error_rate, last_seen_at,
         coalesce(successes, 0) as successes, coalesce(errors, 0) as errors,
         coalesce(codes, '{}') as error_codes, id
@@ -23,10 +25,13 @@ _CLIENTS = """
 """
 
 
-def list_collectors(run: Run, hours: int, format: str) -> None:
-    kept_hours = run.rt.settings.collector_job_retention_days * 24
+def looking_back(rt: Runtime, hours: int) -> dict[str, Any]:
+    """The values that CLIENTS needs."""
+    kept_hours = rt.settings.collector_job_retention_days * 24
     if hours > kept_hours:
         raise UsageError(f"Outcomes are kept for {kept_hours} hours.")
-    now = run.rt.now()
-    rows = run.rt.db.execute(_CLIENTS, {"since": now - timedelta(hours=hours), "now": now})
-    write_query(run.console.out, format, rows)
+    return {"since": rt.now() - timedelta(hours=hours), "now": rt.now()}
+
+
+def list_collectors(run: Run, hours: int, format: str) -> None:
+    write_query(run.console.out, format, run.rt.db.execute(CLIENTS, looking_back(run.rt, hours)))

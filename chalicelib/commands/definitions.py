@@ -84,6 +84,7 @@ class Queue:
     seconds: int
     tries: int
     batch_size: int = 1  # Messages for one Lambda call, which must all fit into `seconds`.
+    disk_mb: int = 512  # Of a worker's /tmp on Lambda.
     concurrency: int = 2  # Workers at once; each holds a database connection.
     aws_access: tuple[str, ...] = ()
 

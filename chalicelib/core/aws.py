@@ -24,6 +24,8 @@ def client(service: str, proxies: dict[str, str] | None = None, **options: Any) 
         retries={"mode": "standard"},
         proxies=proxies,
         max_pool_connections=32,
+        # Left alone, botocore signs S3 links with version 2, which new buckets refuse.
+        signature_version="s3v4" if service == "s3" else None,
     )
     with _session_lock:
         return _session().create_client(service, config=config, **options)

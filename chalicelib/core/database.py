@@ -106,3 +106,8 @@ def delete_in_batches(db: Connection, table: str, condition: str, parameters: An
         total += deleted
         if deleted < batch:
             return total
+
+
+def containing(text: str) -> str:
+    """A pattern for LIKE that finds this text, wildcards and all."""
+    return "%" + re.sub(r"[\\%_]", r"\\\g<0>", text) + "%"

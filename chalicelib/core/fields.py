@@ -1,6 +1,7 @@
 """Field types for JSON from outside, limited to what Postgres can store."""
 
 import math
+import re
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -39,7 +40,13 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
+def split_words(value: Any) -> Any:
+    """A list may be typed as text, with spaces, commas or lines between its entries."""
+    return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
+
+
 StorableText = AfterValidator(_storable_text)
 Text = Annotated[str, StorableText]
+ShortText = Annotated[str, Field(min_length=1, max_length=1000), StorableText]
 Count = Annotated[int, Field(ge=0, le=2**63 - 1), BeforeValidator(_not_boolean)]
 FreeJson = Annotated[Any, AfterValidator(lambda value: _storable_json(value))]

@@ -1,18 +1,23 @@
 """Files by key: a folder on one machine, S3 or a compatible store otherwise."""
 
+import io
 import os
+import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, BinaryIO, Protocol
 
 _KEYS_PER_DELETE = 1000
 
 
 class Storage(Protocol):
-    def put(self, key: str, content: bytes, content_type: str) -> None: ...
+    def put(self, key: str, content: bytes | BinaryIO, content_type: str) -> None: ...
 
     def get(self, key: str) -> bytes | None: ...
+
+    def locate(self, key: str, disposition: str) -> Path | str:
+        """Where to download a file from: its path, or a link that works for five minutes."""
 
     def delete(self, keys: Sequence[str]) -> list[str]:
         """Return the keys that could not be deleted. An absent key counts as deleted."""
@@ -22,12 +27,14 @@ class FolderStorage:
     def __init__(self, root: Path) -> None:
         self._root = root.resolve()
 
-    def put(self, key: str, content: bytes, content_type: str) -> None:
+    def put(self, key: str, content: bytes | BinaryIO, content_type: str) -> None:
         path = self._path(key)
         path.parent.mkdir(parents=True, exist_ok=True)
         # Written aside and renamed, so a crash never leaves half a file under the key.
         with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as draft:
-            draft.write(content)
+            shutil.copyfileobj(
+                io.BytesIO(content) if isinstance(content, bytes) else content, draft
+            )
             draft.flush()
             os.fsync(draft.fileno())
         Path(draft.name).replace(path)
@@ -35,6 +42,9 @@ class FolderStorage:
     def get(self, key: str) -> bytes | None:
         path = self._path(key)
         return path.read_bytes() if path.is_file() else None
+
+    def locate(self, key: str, disposition: str) -> Path:
+        return self._path(key)
 
     def delete(self, keys: Sequence[str]) -> list[str]:
         failed = []
@@ -57,7 +67,7 @@ class BucketStorage:
         self._s3 = s3
         self._bucket = bucket
 
-    def put(self, key: str, content: bytes, content_type: str) -> None:
+    def put(self, key: str, content: bytes | BinaryIO, content_type: str) -> None:
         self._s3.put_object(Bucket=self._bucket, Key=key, Body=content, ContentType=content_type)
 
     def get(self, key: str) -> bytes | None:
@@ -66,6 +76,10 @@ class BucketStorage:
         except self._s3.exceptions.NoSuchKey:
             return None
         return content
+
+    def locate(self, key: str, disposition: str) -> str:
+        wanted = {"Bucket": self._bucket, "Key": key, "ResponseContentDisposition": disposition}
+        return str(self._s3.generate_presigned_url("get_object", wanted, ExpiresIn=300))
 
     def delete(self, keys: Sequence[str]) -> list[str]:
         failed: list[str] = []

@@ -9,6 +9,8 @@ from chalicelib.imports.tables import BadRow
 
 _SAME = "select id, token from personal_access_tokens where id = %(id)s or token = %(token)s"
 
+_DELETED = "select from deleted_tokens where token = %(token)s"
+
 _CLIENT = """
     insert into collector_clients (id, name, created_at, last_seen_at)
     values (%(client_id)s, %(name)s, coalesce(%(created_at)s, %(now)s), %(last_used_at)s)
@@ -57,7 +59,10 @@ def import_tokens(
         for token in tokens:
             values = vars(token) | {"now": rt.now(), "user": created_by}
             same = rt.db.execute(_SAME, values).fetchall()
-            if not same:
+            if rt.db.execute(_DELETED, values).rowcount:
+                reason = "this token was revoked and deleted here"
+                outcome.bad_rows.append(BadRow(token.line, f"token {token.id}", reason))
+            elif not same:
                 rt.db.execute(_CLIENT, values)
                 rt.db.execute(_INSERT, values)
                 outcome.added.append(token)

@@ -4,12 +4,14 @@ import base64
 import uuid
 from collections.abc import Iterable
 from http import HTTPStatus
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from chalice.app import Chalice, CORSConfig
 from chalice.local import RouteMatcher
+from werkzeug.wsgi import wrap_file
 
 from chalicelib.core.errors import Refusal
 from chalicelib.web.bodies import too_large
@@ -24,6 +26,8 @@ class Gateway:
     def __init__(self, app: Chalice) -> None:
         self._app = app
         self._routes = RouteMatcher(list(app.routes))
+        # It tries the routes in turn, and collectors make nearly all requests.
+        self._routes.route_urls.sort(key=lambda route: not route.startswith("/api/collector"))
 
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         try:
@@ -33,12 +37,17 @@ class Gateway:
             reply["headers"]["Access-Control-Allow-Origin"] = "*"
         body = reply["body"]
         body = base64.b64decode(body) if reply.get("isBase64Encoded") else body.encode()
-        headers = [*reply["headers"].items(), ("Content-Length", str(len(body)))]
+        content: Iterable[bytes] = [body]
+        size = len(body)
+        if stored := reply["headers"].pop("X-Sendfile", None):  # On AWS, S3 serves such a file.
+            size = Path(stored).stat().st_size
+            content = wrap_file(environ, Path(stored).open("rb"))  # noqa: SIM115
+        headers = [*reply["headers"].items(), ("Content-Length", str(size))]
         for name, values in reply.get("multiValueHeaders", {}).items():
             headers += [(name, value) for value in values]
         status = HTTPStatus(reply["statusCode"])
         start(f"{status.value} {status.phrase}", headers)
-        return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
+        return [] if environ["REQUEST_METHOD"] == "HEAD" else content
 
     def _reply(self, environ: WSGIEnvironment) -> dict[str, Any]:
         # The raw path: like API Gateway, this matches and passes on segments without decoding.

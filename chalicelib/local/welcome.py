@@ -23,6 +23,8 @@ Next, in another terminal:
        curl -H 'Authorization: Bearer {collector}' {url}/api/collector/jobs/stats
   3. Export the readings:
        {postbox} profiles:export > profiles.csv
+
+Or do all of this in a browser: sign in at {url}/admin with the admin token.
 """
 
 

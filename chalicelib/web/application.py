@@ -9,7 +9,7 @@ from chalice.app import Chalice, CORSConfig, Request, Response
 from chalicelib.access.guard import Caller
 from chalicelib.core import logs
 from chalicelib.core.runtime import Runtime
-from chalicelib.web import collector_api, openapi, status, websub
+from chalicelib.web import admin_routes, collector_api, status, websub
 from chalicelib.web.errors import error_reply
 from chalicelib.web.routes import Call, Route, json_reply
 
@@ -23,6 +23,8 @@ CORS = CORSConfig(
 
 
 def _openapi(call: Call) -> Response:
+    from chalicelib.web import openapi
+
     return json_reply(json.dumps(openapi.document(ROUTES)))
 
 
@@ -30,6 +32,7 @@ ROUTES = (
     *collector_api.ROUTES,
     *websub.ROUTES,
     *status.ROUTES,
+    *admin_routes.ROUTES,
     Route("GET", "/openapi.json", _openapi, None, "This API's description", cors=True),
 )
 
@@ -51,6 +54,8 @@ class _ThreadSafeChalice(Chalice):
 
 def create_app(runtime: Callable[[], Runtime]) -> Chalice:
     app = _ThreadSafeChalice("postbox", configure_logs=False)
+    # For uploads and pictures. API Gateway goes by the first type in a browser's Accept header.
+    app.api.binary_types += ["multipart/form-data", "image/webp", "image/avif", "image/*"]
 
     def register(route: Route) -> None:
         def view(**path: str) -> Response:
@@ -72,9 +77,8 @@ def _respond(call: Call, route: Route, path: dict[str, str]) -> Response:
     logs.request_id.set(request.context.get("requestId"))
     try:
         rt.database.discard_if_dead()
-        if route.ability:
-            address = request.context.get("identity", {}).get("sourceIp")
-            caller = Caller(rt, request.headers.get("authorization"), address, route.ability)
+        if route.ability and not route.by_cookie:
+            caller = Caller(rt, request.headers.get("authorization"), call.address, route.ability)
             call.caller = caller
             if not route.guard_in_view:
                 caller.run()
@@ -85,7 +89,7 @@ def _respond(call: Call, route: Route, path: dict[str, str]) -> Response:
             if caller and not caller.checked:
                 caller.run()
     except Exception as error:
-        reply = error_reply(error)
+        reply = admin_routes.error_page(call, error) if route.by_cookie else error_reply(error)
         if reply.status_code >= 500:
             logs.emit_metrics(rt, ApiErrors=1)
         if reply.status_code == 503:

@@ -1,8 +1,8 @@
 """Reads a request's JSON body. Chalice's own reader refuses an empty one and accepts NaN."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
-from chalice.app import Request
+from chalice.app import MultiDict, Request
 from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
@@ -40,9 +40,24 @@ def _why_malformed(body: str | bytes) -> str:
     return "NaN and Infinity are not numbers"
 
 
+def query_values(request: Request, model: type[BaseModel] | None = None) -> dict[str, Any]:
+    """An empty value counts as absent, as a form's empty field does. A model's lists may repeat."""
+    sent, fields = request.query_params or MultiDict({}), model.model_fields if model else {}
+    lists = {name for name, field in fields.items() if get_origin(field.annotation) is list}
+    values = {
+        name: " ".join(sent.getlist(name) if name in lists else [sent[name]]).strip()
+        for name in sent
+    }
+    return {name: value for name, value in values.items() if value}
+
+
 def read_model(request: Request, model: type[_M]) -> _M:
+    return validated(model, read_json(request))
+
+
+def validated(model: type[_M], values: Any) -> _M:
     try:
-        return model.model_validate(read_json(request))
+        return model.model_validate(values)
     except ValidationError as invalid:
         errors: dict[str, list[str]] = {}
         for error in invalid.errors():

@@ -7,7 +7,7 @@ import psycopg
 from chalice.app import Response
 from pydantic import Field
 
-from chalicelib.core.errors import Refusal
+from chalicelib.core.errors import PostboxError, Refusal, UsageError, describe
 from chalicelib.core.fields import Model
 from chalicelib.web.routes import json_reply
 
@@ -31,7 +31,7 @@ class ErrorReply(Model):
 
 
 def error_reply(error: Exception) -> Response:
-    refusal = error if isinstance(error, Refusal) else _as_refusal(error)
+    refusal = as_refusal(error)
     body: dict[str, object] = {"message": str(refusal), "code": refusal.code}
     if refusal.errors:
         body["errors"] = refusal.errors
@@ -41,7 +41,13 @@ def error_reply(error: Exception) -> Response:
     return reply
 
 
-def _as_refusal(error: Exception) -> Refusal:
+def as_refusal(error: Exception) -> Refusal:
+    if isinstance(error, Refusal):
+        return error
+    if isinstance(error, UsageError):
+        return Refusal(422, "validation_failed", describe(error))
+    if isinstance(error, PostboxError):
+        return Refusal(409, "not_possible", describe(error))
     if isinstance(error, _UNAVAILABLE):
         log.error("Database not available: %s", error)
         message = "The database is not available. Try again shortly."

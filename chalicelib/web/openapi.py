@@ -5,26 +5,36 @@ from collections.abc import Iterable
 from http import HTTPStatus
 from typing import Any
 
+from chalice.app import Response
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from chalicelib.web.errors import ErrorReply
+from chalicelib.web.operations.calling import operation
+from chalicelib.web.operations.exports import Export
+from chalicelib.web.operations.listing import Page, Paging
 from chalicelib.web.routes import Route
 
-_SCHEMAS = "#/components/schemas/"
 _GUARD_STATUSES = (401, 403, 429, 503)
 _BODY_STATUSES = (400, 413, 422)
+_OPERATION_STATUSES = (404, 409, 422)
+_CSV = {"text/csv": {"schema": {"type": "string"}}}
+
+References = dict[type, Any]  # By model.
 
 
 def document(routes: Iterable[Route]) -> dict[str, Any]:
-    described = [route for route in routes if route.reply]
-    models = [m for route in described for m in (route.request, route.reply, ErrorReply) if m]
-    _, schemas = models_json_schema(
-        [(model, "validation") for model in models], ref_template=_SCHEMAS + "{model}"
+    described = [_with_models(r) for r in routes if r.reply or (r.function and not r.by_cookie)]
+    models = [m for route in described for m in (route.request, route.reply) if m]
+    models += [ErrorReply, Export]
+    found, schemas = models_json_schema(
+        [(model, "validation") for model in models],
+        ref_template="#/components/schemas/{model}",
     )
+    references: References = {model: reference for (model, _), reference in found.items()}
     paths: dict[str, dict[str, Any]] = {}
     for route in described:
-        paths.setdefault(route.path, {})[route.method.lower()] = _operation(route)
+        paths.setdefault(route.path, {})[route.method.lower()] = _describe(route, references)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Postbox", "version": "1"},
@@ -38,28 +48,54 @@ def document(routes: Iterable[Route]) -> dict[str, Any]:
     }
 
 
-def _content(model: type[BaseModel]) -> dict[str, Any]:
-    return {"content": {"application/json": {"schema": {"$ref": _SCHEMAS + model.__name__}}}}
+def _with_models(route: Route) -> Route:
+    if not route.function:
+        return route
+    wanted = operation(route.function)
+    reply = Page[wanted.row] if wanted.row else wanted.reply  # type: ignore[name-defined]
+    return route._replace(
+        summary=wanted.function.__doc__ or "",
+        request=wanted.given if route.method == "POST" else None,
+        reply=None if reply is Response else reply,
+        refusals=_OPERATION_STATUSES,
+    )
 
 
-def _operation(route: Route) -> dict[str, Any]:
-    assert route.reply is not None
+def _describe(route: Route, references: References) -> dict[str, Any]:
+    def content(model: type[BaseModel] | None) -> dict[str, Any]:
+        return {"application/json": {"schema": references[model]}} if model else _CSV
+
     statuses = route.refusals + (_GUARD_STATUSES if route.ability else ())
     statuses += _BODY_STATUSES if route.method == "POST" else ()
-    replies = {200: route.reply} | dict.fromkeys(sorted(statuses), ErrorReply)
-    operation = {
+    replies = {200: content(route.reply)} | dict.fromkeys(statuses, content(ErrorReply))
+    if route.function and operation(route.function).row:
+        replies |= {200: replies[200] | _CSV, 202: content(Export)}
+    if route.reply is None:
+        replies[303] = {}
+    described = {
         "operationId": route.view.__name__,
         "summary": route.summary,
         "security": [{"token": [route.ability]}] if route.ability else [],
-        "parameters": [
-            {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
-            for name in re.findall(r"{(\w+)}", route.path)
-        ],
+        "parameters": _parameters(route),
         "responses": {
-            str(status): {"description": HTTPStatus(status).phrase, **_content(model)}
-            for status, model in replies.items()
+            str(status): {"description": HTTPStatus(status).phrase, "content": replies[status]}
+            for status in sorted(replies)
         },
     }
     if route.request:
-        operation["requestBody"] = {"required": True, **_content(route.request)}
-    return operation
+        described["requestBody"] = {"required": True, "content": content(route.request)}
+    return described
+
+
+def _parameters(route: Route) -> list[dict[str, Any]]:
+    wanted = operation(route.function) if route.function else None
+    in_path = wanted.id.json_schema() if wanted and wanted.id else {"type": "string"}
+    parameters = [
+        {"name": name, "in": "path", "required": True, "schema": in_path}
+        for name in re.findall(r"{(\w+)}", route.path)
+    ]
+    if wanted and route.method == "GET":
+        for model in filter(None, (wanted.given, wanted.row and Paging)):
+            fields = model.model_json_schema()["properties"].items()
+            parameters += [{"name": name, "in": "query", "schema": kind} for name, kind in fields]
+    return parameters

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from chalice.app import Request, Response
 from pydantic import BaseModel
@@ -18,9 +18,13 @@ class Call:
         self.rt = rt
         self.request = request
 
+    @property
+    def address(self) -> str | None:
+        address: str | None = self.request.context.get("identity", {}).get("sourceIp")
+        return address
 
-@dataclass(frozen=True)
-class Route:
+
+class Route(NamedTuple):
     """An endpoint. The Chalice app and the OpenAPI document are both made from these."""
 
     method: str
@@ -34,6 +38,11 @@ class Route:
     cors: bool = False
     # The view does all its work through call.caller.run(), which saves the guard's own round trip.
     guard_in_view: bool = False
+    # The operation or page that the view serves, by name, so that a collector never loads it.
+    # An operation brings its own summary and models.
+    function: str = ""
+    by_cookie: bool = False  # A session stands in for the bearer token, and the view checks it.
+    in_steps: bool = False  # The change commits more than once.
 
 
 def json_reply(body: str, status: int = 200) -> Response:

@@ -12,8 +12,7 @@ def up_system(call: Call) -> Response:
 
     authorization = call.request.headers.get("authorization")
     if authorization:
-        address = call.request.context.get("identity", {}).get("sourceIp")
-        Caller(call.rt, authorization, address, "admin").run()
+        Caller(call.rt, authorization, call.address, "admin").run()
     # Without a database the first check raises, which is answered with 503 as on any route.
     checks = [*run_checks(call.rt), Check(name="database", state="ok", message="It answers.")]
     failing = any(check.state == "failing" for check in checks)

@@ -6,7 +6,9 @@ from chalicelib.commands.definitions import load
 from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
 from chalicelib.commands.worker import handle_messages
+from chalicelib.web import admin_routes
 from chalicelib.web.application import ROUTES
+from chalicelib.web.operations import exports
 from tests.aws.policies import allows, functions_of, grants, possible_actions
 
 
@@ -45,7 +47,9 @@ def test_the_console_and_the_catch_up_may_run_any_command(allowed):
 
 
 def test_the_api_may_make_the_calls_in_its_routes(allowed):
-    assert possible_actions(*(route.view for route in ROUTES)) <= allowed("app")
+    named = [admin_routes.load(route.function) for route in ROUTES if route.function]
+    needed = possible_actions(*(route.view for route in ROUTES), exports.export, *named)
+    assert {"s3:GetObject", "sqs:SendMessage"} <= needed <= allowed("app")
 
 
 def test_each_task_has_a_worker_that_may_make_its_calls(allowed):

@@ -25,6 +25,17 @@ COMMANDS = (
         exclusive=False,
     ),
     Command(
+        "read:token",
+        "profiles.read_tokens:read_token",
+        "Print a new token that reads profiles, videos and leaderboards, and changes nothing.",
+        (
+            Option("NAME", "The user that the token belongs to."),
+            Option("--workspace", "The only workspace that it sees; all of them by default."),
+            *_TOKEN_LIMITS,
+        ),
+        exclusive=False,
+    ),
+    Command(
         "tokens:list",
         "access.token_commands:list_tokens",
         "List tokens with their state and their requests in the last 24 hours.",
@@ -68,6 +79,14 @@ COMMANDS = (
         seconds=240,
     ),
     Command(
+        "admin:prune",
+        "web.upkeep:prune",
+        "Delete expired sessions and CSV files, old command output and old audit entries.",
+        schedule="45 * * * *",
+        heartbeat="admin_prune",
+        aws_access=("storage",),
+    ),
+    Command(
         "social:queue-daily-instagram",
         "planning.instagram:queue_daily",
         "Queue today's rotation bucket, overdue profiles and rate-limited work.",
@@ -77,4 +96,9 @@ COMMANDS = (
     ),
 )
 
-TASKS = {"copy_profile_picture": "profiles.pictures:copy_profile_picture"}
+TASKS = {
+    "copy_profile_picture": "profiles.pictures:copy_profile_picture",
+    "change_selected_jobs": "planning.retries:change_selected",
+    "run_requested_command": "commands.requested:run_requested_command",
+    "write_export": "web.operations.exports:write_export",
+}

@@ -6,6 +6,7 @@ from pydantic import ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from chalicelib.core.errors import UsageError
+from chalicelib.core.settings.admin import AdminSettings
 from chalicelib.core.settings.collectors import CollectorSettings
 from chalicelib.core.settings.health import HealthSettings
 from chalicelib.core.settings.installation import InstallationSettings
@@ -15,7 +16,12 @@ _S = TypeVar("_S", bound=BaseSettings)
 
 
 class Settings(
-    BaseSettings, YouTubeSettings, HealthSettings, CollectorSettings, InstallationSettings
+    BaseSettings,
+    AdminSettings,
+    YouTubeSettings,
+    HealthSettings,
+    CollectorSettings,
+    InstallationSettings,
 ):
     model_config = SettingsConfigDict(env_ignore_empty=True, enable_decoding=False)
 

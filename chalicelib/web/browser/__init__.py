@@ -1,0 +1,1 @@
+"""The pages: server-rendered, with one style sheet and one small script."""

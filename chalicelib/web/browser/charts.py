@@ -1,0 +1,110 @@
+"""Lays out charts for the templates to draw as SVG. Places are percentages from the top left."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from chalicelib.web.browser import formats
+
+Tick = tuple[float, str]
+
+
+class Series(NamedTuple):
+    name: str
+    points: Sequence[tuple[date, float | None]]  # Oldest first.
+    usual_days: int = 1  # Readings further apart than this have a gap between them.
+
+
+class Mark(NamedTuple):
+    x: float
+    y: float
+    text: str
+
+
+class Line(NamedTuple):
+    name: str
+    stretches: list[list[Mark]]  # Nothing is drawn from one to the next.
+
+
+@dataclass
+class Chart:
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    lines: Sequence[Line] = ()
+    bars: Sequence[Mark] = ()
+
+
+def _scale(low: float, high: float, finest: float) -> tuple[Callable[[float], float], list[float]]:
+    """Round steps that span the values, and a function from a value to its place."""
+    rough = max((high - low) / 6, finest, abs(high) * 1e-9)
+    magnitude = 10 ** math.floor(math.log10(rough))
+    step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= rough)
+    first = math.floor(low / step)
+    steps = max(math.ceil(high / step) - first, 1)
+    ticks = [(first + index) * step for index in range(steps + 1)]
+    return lambda value: round(100 - 100 * (value - ticks[0]) / (steps * step), 2), ticks
+
+
+def _labels(ticks: list[float], unit: str) -> list[str]:
+    """As short as they can be while each still says its exact value."""
+    figures = next(
+        (
+            n
+            for n in range(1, 13)
+            if all(math.isclose(float(f"{t:.{n}g}"), t, rel_tol=1e-12) for t in ticks)
+        ),
+        12,
+    )
+    return [formats.compact(tick, figures) + unit for tick in ticks]
+
+
+def line_chart(series: Sequence[Series], last: date, unit: str = "") -> Chart | None:
+    """From the first value to the day `last`. None if there is no value to draw."""
+    known = [(day, value) for each in series for day, value in each.points if value is not None]
+    if not known:
+        return None
+    days = max((last - min(day for day, _ in known)).days, 3)
+    values = [value for _, value in known]
+    high = max(values)
+    # A flat line sits at the top, so that a full 100% has no scale above it.
+    low = min(values) if min(values) < high or high <= 0 else high - 1
+    height, ticks = _scale(low, high, 0.1 if unit else 1)
+
+    def across(day: date) -> float:
+        return round(100 - 100 * (last - day).days / days, 2)
+
+    def line(each: Series) -> Line:
+        stretches: list[list[Mark]] = []
+        previous = None
+        for day, value in each.points:
+            if value is not None:
+                if previous is None or (day - previous).days > each.usual_days:
+                    stretches.append([])
+                text = f"{formats.day(day)}: {formats.number(value, 2)}{unit}"
+                stretches[-1].append(Mark(across(day), height(value), text))
+            previous = None if value is None else day
+        return Line(each.name, stretches)
+
+    marked = [last - timedelta(days=round(days * third / 3)) for third in (3, 2, 1, 0)]
+    form = "%b %Y" if days > 400 else "%b"
+    return Chart(
+        [(across(day), f"{day.day} " * (days <= 400) + day.strftime(form)) for day in marked],
+        list(zip(map(height, ticks), _labels(ticks, unit), strict=True)),
+        lines=[line(each) for each in series],
+    )
+
+
+def bar_chart(bars: Sequence[tuple[str, int]]) -> Chart:
+    height, ticks = _scale(0, max(value for _, value in bars), 1)
+    marks = [
+        Mark(round(100 * (index + 0.5) / len(bars), 2), height(value), f"{label}: {value:,}")
+        for index, (label, value) in enumerate(bars)
+    ]
+    marked = [round((len(bars) - 1) * third / 3) for third in range(4)]
+    return Chart(
+        [(marks[index].x, bars[index][0]) for index in marked],
+        list(zip(map(height, ticks), _labels(ticks, ""), strict=True)),
+        bars=marks,
+    )

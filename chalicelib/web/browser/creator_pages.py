@@ -1,0 +1,134 @@
+"""Profiles, leaderboards, comparisons and coverage."""
+
+import mimetypes
+from datetime import timedelta
+from typing import Annotated, Any, Literal
+
+from chalice.app import Response
+from pydantic import BeforeValidator, Field
+
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import Refusal
+from chalicelib.core.fields import Model, ShortText, split_words
+from chalicelib.profiles.export import COUNTS as METRICS
+from chalicelib.web.browser import charts
+from chalicelib.web.browser.rendering import HEADERS, render
+from chalicelib.web.browser.visits import Visit
+from chalicelib.web.operations import imports, profiles, videos
+from chalicelib.web.operations.calling import Id
+
+MAX_COMPARED = 4
+
+_LARGEST_PICTURE = 4_000_000  # In base64, that still fits into Lambda's reply.
+_NOT_ON = {"instagram": ("video_count", "view_count"), "youtube": ("following_count", "post_count")}
+
+
+class History(Model):
+    days: int = Field(90, ge=1, le=3650)
+    metric: Literal[
+        "followers_count", "following_count", "post_count", "video_count", "view_count"
+    ] = "followers_count"
+
+
+class Comparison(History):
+    ids: Annotated[list[Id], Field(max_length=MAX_COMPARED), BeforeValidator(split_words)] = Field(
+        default_factory=list
+    )
+    scale: Literal["count", "percent"] = "count"
+    q: ShortText | None = None
+
+
+def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts.Series:
+    since = visit.rt.today() - timedelta(days=history.days)
+    wanted = profiles.ReadingFilter(profile_id=profile.id, since=since)
+    readings = profiles.list_readings(visit.viewer, wanted).first(history.days + 1)
+    points = [(reading.date, getattr(reading, history.metric)) for reading in readings]
+    rotation_days = getattr(visit.rt.settings, f"{profile.platform}_rotation_days")
+    return charts.Series(profile.label, points, rotation_days)
+
+
+def _as_change(series: charts.Series) -> charts.Series:
+    """In percent of the first count that is not zero."""
+    start = next((value for _, value in series.points if value), None)
+    points = [
+        (day, 100 * (value / start - 1) if start and value is not None else None)
+        for day, value in series.points
+    ]
+    return series._replace(points=points)
+
+
+def _metrics(platform: str, counts_only: bool = False) -> list[str]:
+    wanted = [name for name in METRICS if name.endswith("_count") or not counts_only]
+    return [name for name in wanted if name not in _NOT_ON[platform]]
+
+
+def profile_list(visit: Visit) -> Response:
+    wanted = visit.given(profiles.ProfileFilter)
+    return render(
+        visit,
+        "profiles",
+        profiles=visit.page_of(profiles.list_profiles(visit.viewer, wanted)),
+        filter=wanted,
+        workspaces=imports.list_workspaces(visit.viewer).first(500),
+    )
+
+
+def profile(visit: Visit, id: Id) -> Response:
+    viewer, history = visit.viewer, visit.given(History)
+    shown = profiles.show_profile(viewer, id)
+    channel: dict[str, Any] = {}
+    if shown.platform == "youtube":
+        wanted = visit.given(videos.VideoFilter).model_copy(update={"profile_id": id})
+        channel = {
+            "videos": visit.page_of(videos.list_videos(viewer, wanted), 10),
+            "order": wanted.order,
+            "weekdays": videos.list_publishing(viewer, id).first(7),
+            "related": videos.list_related(viewer, id).first(20),
+        }
+    return render(
+        visit,
+        "profile",
+        profile=shown,
+        history=history,
+        metrics=_metrics(shown.platform, counts_only=True),
+        chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
+        **channel,
+    )
+
+
+def picture(visit: Visit, id: Id) -> Response:
+    query = "select thumbnail_path from social_profiles where id = %s"
+    key = scalar(visit.rt.db, query, [profiles.find_profile(visit.viewer, id).id])
+    content = visit.rt.storage.get(key) if key else None
+    if content is None or len(content) > _LARGEST_PICTURE:
+        raise Refusal(404, "not_found", "This profile has no picture.")
+    kind = mimetypes.guess_type(key)[0] or "image/webp"  # Python 3.11 does not know that one.
+    return Response(
+        content, {**HEADERS, "Content-Type": kind, "Cache-Control": "private, max-age=3600"}
+    )
+
+
+def compare(visit: Visit) -> Response:
+    viewer, wanted = visit.viewer, visit.given(Comparison)
+    compared = [profiles.show_profile(viewer, id) for id in dict.fromkeys(wanted.ids)]
+    series = [_series(visit, each, wanted) for each in compared]
+    if wanted.scale == "percent":
+        series = [_as_change(each) for each in series]
+    search = profiles.ProfileFilter(q=wanted.q, state=None if wanted.q else "tracked")
+    return render(
+        visit,
+        "compare",
+        compared=compared,
+        wanted=wanted,
+        has_room=len(compared) < MAX_COMPARED,
+        found=profiles.list_profiles(viewer, search).first(8),
+        chart=charts.line_chart(series, visit.rt.today(), "%" * (wanted.scale == "percent")),
+    )
+
+
+def coverage(visit: Visit) -> Response:
+    listing = videos.list_coverage(visit.viewer)
+    recent = listing.first(90)
+    series = charts.Series("Coverage", [(day.date, day.coverage_percent) for day in recent[::-1]])
+    chart = charts.line_chart([series], recent[0].date, "%") if recent else None
+    return render(visit, "coverage", days=visit.page_of(listing, 14), recent=recent, chart=chart)

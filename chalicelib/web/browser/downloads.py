@@ -1,0 +1,31 @@
+"""CSV files for a browser."""
+
+from uuid import UUID
+
+from chalice.app import Response
+
+from chalicelib.web.browser.rendering import render
+from chalicelib.web.browser.visits import Visit
+from chalicelib.web.operations import exports
+from chalicelib.web.operations.calling import operation
+from chalicelib.web.routes import Call, Route
+
+_FOR_EXCEL = "\ufeff"  # Without this mark it does not read the file as UTF-8.
+
+
+def csv(call: Call, route: Route, id: str | None = None) -> Response:
+    visit = Visit(call)
+    result = exports.export(
+        visit.admit(route.ability), operation(route.function), id, visit.query, _FOR_EXCEL
+    )
+    if isinstance(result, Response):
+        return result
+    return visit.redirect(visit.url(f"/exports/{result.id}"))
+
+
+def export(visit: Visit, id: UUID) -> Response:
+    return render(visit, "export", export=exports.show_export(visit.viewer, id))
+
+
+def export_file(visit: Visit, id: UUID) -> Response:
+    return exports.download_export(visit.viewer, id)

@@ -1,0 +1,57 @@
+"""Imports, commands, alerts and the audit log."""
+
+from urllib.parse import unquote
+
+from chalice.app import Response
+
+from chalicelib.commands.requested import RUNNABLE
+from chalicelib.commands.table import COMMANDS, SECTIONS
+from chalicelib.core.errors import Refusal
+from chalicelib.web.browser.rendering import render
+from chalicelib.web.browser.visits import Visit
+from chalicelib.web.operations import commands, imports, system
+from chalicelib.web.operations.calling import Id
+
+
+def import_list(visit: Visit) -> Response:
+    runs = visit.page_of(imports.list_imports(visit.viewer), 20)
+    workspaces = imports.list_workspaces(visit.viewer).first(500)
+    return render(visit, "imports", runs=runs, workspaces=workspaces)
+
+
+def import_run(visit: Visit, id: Id) -> Response:
+    wanted = visit.given(imports.ItemFilter)
+    items = visit.page_of(imports.list_import_items(visit.viewer, id, wanted))
+    run = imports.show_import(visit.viewer, id)
+    return render(visit, "import", run=run, rows=items, status=wanted.status)
+
+
+def command_list(visit: Visit) -> Response:
+    states = {state.name: state for state in commands.list_commands(visit.viewer).first(500)}
+    sections = {
+        section.__doc__: [states[command.name] for command in section.COMMANDS]
+        for section in SECTIONS
+    }
+    requests = commands.list_requests(visit.viewer).first(5)
+    return render(visit, "commands", sections=sections, requests=requests)
+
+
+def command(visit: Visit, id: str) -> Response:
+    if (name := unquote(id)) not in COMMANDS:
+        raise Refusal(404, "not_found", "There is no such command.")
+    runs = visit.page_of(commands.list_runs(visit.viewer, commands.RunFilter(command=name)), 20)
+    return render(visit, "command", command=COMMANDS[name], runnable=name in RUNNABLE, runs=runs)
+
+
+def command_request(visit: Visit, id: Id) -> Response:
+    return render(visit, "command_request", request=commands.show_request(visit.viewer, id))
+
+
+def alerts(visit: Visit) -> Response:
+    wanted = visit.given(system.AlertFilter)
+    rows = visit.page_of(system.list_alerts(visit.viewer, wanted))
+    return render(visit, "alerts", alerts=rows, only_open=wanted.open)
+
+
+def audit(visit: Visit) -> Response:
+    return render(visit, "audit", entries=visit.page_of(system.list_audit(visit.viewer)))

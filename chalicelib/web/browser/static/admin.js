@@ -1,0 +1,123 @@
+// The pages work without this. It keeps figures fresh, and a refused form's input in place.
+"use strict";
+
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+const address = () => location.href.split("#")[0];
+let shown = address();
+let changes = 0; // A refresh that began before a change must not undo what the change showed.
+
+function showToast(toast) {
+  document.getElementById("toasts").append(toast);
+  if (toast.classList.contains("done")) setTimeout(() => toast.remove(), 6000);
+}
+
+function showProblem(form, message) {
+  const loneButton = form.classList.contains("inline");
+  const problem = Object.assign(document.createElement("p"), {
+    className: loneButton ? "toast done critical" : "problem",
+    role: "alert",
+    textContent: message,
+  });
+  loneButton ? showToast(problem) : form.append(problem);
+}
+
+async function send(form, button) {
+  const data = new FormData(form, button);
+  form.querySelector(".problem")?.remove();
+  if (data.get("file")?.size > form.dataset.maxBytes) {
+    return showProblem(form, "The file is too large. Split it, or use postbox watchers:import.");
+  }
+  const body = form.dataset.maxBytes ? data : new URLSearchParams(data);
+  const reply = await fetch(form.getAttribute("action"), { method: "POST", body });
+  const page = parse(await reply.text());
+  changes += 1;
+  if (!reply.ok) {
+    const reason = page.querySelector(".problem")?.textContent;
+    return showProblem(form, reason ?? `The server answered ${reply.status}.`);
+  }
+  if (!page.querySelector(".shell")) return location.assign(reply.url); // Signed out.
+  if (page.getElementById("preview")) {
+    document.getElementById("preview")?.remove();
+    form.closest(".columns").after(page.getElementById("preview"));
+    return document.getElementById("preview").scrollIntoView({ block: "nearest" });
+  }
+  const moved = reply.url !== address();
+  // A new token's page has no address of its own, so reloading cannot create another.
+  if (moved && reply.redirected) history.pushState(null, "", reply.url);
+  shown = reply.redirected ? address() : null;
+  document.title = page.title;
+  document.querySelector("nav").replaceWith(page.querySelector("nav"));
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+  page.querySelectorAll(".toast").forEach(showToast);
+  const same = document.querySelector(`form[action="${CSS.escape(form.getAttribute("action"))}"] button`);
+  (same ?? document.querySelector("main")).focus({ preventScroll: true });
+  if (moved) scrollTo(0, 0);
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post" || form.id === "sign-in") return;
+  event.preventDefault();
+  if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  form.ariaBusy = "true";
+  await send(form, event.submitter).catch(() => showProblem(form, "The server did not answer."));
+  form.ariaBusy = null;
+});
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches(".toast button")) target.parentElement.remove();
+  if (target.matches(".menu-button")) target.ariaExpanded = String(target.ariaExpanded !== "true");
+  if (target.dataset.copy) {
+    const field = document.getElementById(target.dataset.copy);
+    field.select();
+    navigator.clipboard?.writeText(field.value).then(() => (target.textContent = "Copied"));
+  }
+});
+
+addEventListener("popstate", () => address() !== shown && location.reload());
+
+async function refresh() {
+  const began = changes;
+  const reply = await fetch(location.href);
+  if (reply.redirected) return location.assign(reply.url);
+  const page = parse(await reply.text());
+  page.querySelectorAll(".toast").forEach(showToast);
+  if (began !== changes) return;
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    // Rows must not move under the keyboard, a selection, or a pointer that is about to click.
+    const inUse = part.querySelector(":focus-visible, button:hover, [aria-busy]");
+    const selected = !getSelection().isCollapsed && getSelection().containsNode(part, true);
+    if (fresh && !inUse && !selected && !fresh.isEqualNode(part)) part.replaceWith(fresh);
+  }
+}
+
+async function keepFresh(live) {
+  for (let waited = 1; ; waited += 1) {
+    await new Promise((done) => setTimeout(done, 1000));
+    const soon = document.querySelector("[data-live=soon]") && waited >= 2;
+    const due = soon || waited >= document.body.dataset.refreshSeconds;
+    if (due && live.checked && !document.hidden && document.querySelector("[data-live]")) {
+      waited = 0;
+      await refresh().catch(() => {}); // The next round tries again.
+    }
+  }
+}
+
+const live = document.getElementById("live");
+if (live) {
+  live.checked = localStorage.live !== "false";
+  live.addEventListener("change", () => (localStorage.live = live.checked));
+  document.querySelectorAll(".toast").forEach(showToast);
+  keepFresh(live);
+}
+
+// A sign-in link has the token after "#", which no server or log gets to see.
+const signIn = document.getElementById("sign-in");
+const linkedToken = new URLSearchParams(location.hash.slice(1)).get("token");
+if (signIn && linkedToken) {
+  history.replaceState(null, "", location.pathname + location.search);
+  signIn.elements.token.value = linkedToken;
+  // Elsewhere a stranger's link could sign someone in under another name unasked.
+  if (location.hostname === "127.0.0.1") signIn.submit();
+}
