@@ -7,7 +7,8 @@ from itertools import chain, islice
 
 from chalicelib.core.errors import PostboxError
 from chalicelib.imports.subscriptions import is_takeout_row, read_export
-from chalicelib.imports.tables import BadRow, column_name, read_table
+from chalicelib.imports.tables import BadRow, Table, column_name, read_table
+from chalicelib.imports.values import is_null
 from chalicelib.profiles.links import (
     PLATFORMS,
     Link,
@@ -30,13 +31,21 @@ _HANDLE_COLUMNS = {
     for plural in ("", "s")
     if word or (prefix and not plural)
 }
+_HANDLE_COLUMNS |= {
+    prefix + word: "youtube"
+    for prefix in ("youtube", "yt")
+    for word in ("channel", "channels", "kanal", "kanäle")
+}
 _OTHER_COLUMN = re.compile(
     r"(instagram|ig|youtube|profile?|channel|input|canonical)?(url|link)s?|(name|creator)s?"
     "|channelid"
 )
 _ONE_WORD = re.compile(r"[\w.]+")
 _NOTHING = "there is no Instagram or YouTube link here"
+_SECTION = re.compile(r"[*:]*[^\W_]+(?:[ -][^\W_]+)?[*:]*")
+_OTHER_PLATFORMS = ("tiktok", "twitch", "twitter", "facebook")
 _HEAD_LINES = 100
+_EXPORTED = {"platform", "handle", "externalid", "title"}
 
 
 @dataclass
@@ -67,7 +76,7 @@ def read_list(lines: Iterable[str], platform: str | None = None) -> ProfileList:
             profiles.add(place, link)
         return profiles
     table = read_table(chain(head, lines), lambda rows: _find_header(rows, platform))
-    layout = _Layout(table.header or [], platform)
+    layout = _Layout(table, platform)
     for line, cells in table.rows:
         for link in layout.links(cells):
             profiles.add(line, link)
@@ -104,19 +113,33 @@ def _lists_platforms(rows: list[list[str]]) -> bool:
 
 
 class _Layout:
-    def __init__(self, header: list[str], platform: str | None) -> None:
+    def __init__(self, table: Table, platform: str | None) -> None:
+        header, self.heading = table.header or [], table.heading
         column = next((name for name in _HANDLE_COLUMNS if name in header), None)
         # A lone heading may be a title, which says nothing about the first column.
         has_columns = sum(map(bool, header)) > 1
         self.handle_place = header.index(column) if column and has_columns else None
         self.platform_place = header.index("platform") if "platform" in header else None
         self.platform = (_HANDLE_COLUMNS[column] if column else None) or platform
+        self.first_platform = self.platform
+        # A list under the heading of one platform may go on under that of another.
+        self.has_sections = not has_columns and bool(column and _HANDLE_COLUMNS[column])
+        # In Postbox's own export, a title is the creator's text, even where it looks like a link.
+        self.title_place = header.index("title") if set(header) >= _EXPORTED else None
         youtube = [i for i, name in enumerate(header) if _HANDLE_COLUMNS.get(name) == "youtube"]
         self.youtube_place = next(
             (i for i in youtube if has_columns and i != self.handle_place), None
         )
 
     def links(self, cells: list[str]) -> list[Link | Unusable]:
+        if cells == self.heading:
+            self.platform = self.first_platform
+            return []
+        if self.has_sections and (section := _section_platform(cells)):
+            self.platform = section
+            return []
+        if self.title_place is not None:
+            cells = [cell if place != self.title_place else "" for place, cell in enumerate(cells)]
         # A title in Takeout is the channel's own text, even where it looks like a link.
         if self.handle_place is None and is_takeout_row(cells) and "://" not in "".join(cells[2:]):
             return [Link("youtube", next(filter(None, cells)))]
@@ -141,7 +164,7 @@ class _Layout:
     def _bare_channels(self, cells: list[str], platform: str | None) -> list[Link | Unusable]:
         names = [cell for cell in cells if platform != "instagram" and is_channel_id(cell)]
         own = _cell(cells, self.youtube_place).removeprefix("'")
-        if own and not names and not find_links(own):
+        if not is_null(own) and not names and not find_links(own):
             names = [own]
         return [parse_handle(name, "youtube") for name in names]
 
@@ -150,7 +173,7 @@ class _Layout:
         cells = [cell.removeprefix("'") for cell in cells]
         filled = [cell for cell in cells if cell]
         if self.handle_place is not None:
-            if (handle := _cell(cells, self.handle_place)) and not find_links(handle):
+            if not is_null(handle := _cell(cells, self.handle_place)) and not find_links(handle):
                 yield handle
         elif marked := [word for cell in filled for word in cell.split() if word[0] == "@"]:
             yield from marked
@@ -158,6 +181,15 @@ class _Layout:
             "/" not in filled[0] if platform else _ONE_WORD.fullmatch(filled[0])
         ):
             yield filled[0]
+
+
+def _section_platform(cells: list[str]) -> str | None:
+    """The platform that a line like "YouTube:" starts. "@YouTube" and "youtube" are accounts."""
+    text = "".join(cells)
+    if (text.isalpha() and text.islower()) or not _SECTION.fullmatch(text):
+        return None
+    name = column_name(text)
+    return name if name in _OTHER_PLATFORMS else _HANDLE_COLUMNS.get(name)
 
 
 def _cell(cells: list[str], place: int | None) -> str:

@@ -43,7 +43,8 @@ class BadRow(NamedTuple):
 @dataclass
 class Table:
     header: list[str] | None  # In the form of column_name().
-    rows: Iterator[Row]  # Those below the header.
+    rows: Iterator[Row]  # Those below the header. A heading of one cell may come again in them.
+    heading: list[str] | None = None  # The header as written.
 
 
 def column_name(cell: str) -> str:
@@ -81,9 +82,10 @@ def read_table(lines: Iterable[str], find_header: Callable[[list[list[str]]], in
         # A rarer delimiter that leaves the line in one piece has revealed nothing.
         if index is not None and (len(first_rows[index]) > 1 or delimiter == delimiters[0]):
             header = first_rows[index]
-            below = islice(_rows(chain(head, lines), delimiter), index + 1, None)
-            rows = (row for row in below if row[1] != header)  # Joined files repeat it.
-            return Table([column_name(cell) for cell in header], rows)
+            below: Iterator[Row] = islice(_rows(chain(head, lines), delimiter), index + 1, None)
+            if sum(map(bool, header)) > 1:
+                below = (row for row in below if row[1] != header)  # Joined files repeat it.
+            return Table([column_name(cell) for cell in header], below, header)
     return Table(None, _rows(chain(head, lines), delimiters[0]))
 
 

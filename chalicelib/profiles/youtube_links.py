@@ -26,6 +26,7 @@ def handle_reference(text: str) -> str:
 
 
 def video_reference(text: str) -> str:
+    text = re.split("[?&]", text)[0]  # People append ?t=30 or &t=30, whichever is the wrong one.
     if not _VIDEO_ID.fullmatch(text):
         raise NoChannel("a video's id has 11 letters, digits, dashes and underscores")
     return f"video/{text}"
@@ -33,6 +34,8 @@ def video_reference(text: str) -> str:
 
 def page_reference(segments: list[str], query: str) -> str:
     """For a page of youtube.com, given its decoded path."""
+    if segments[:2] == ["xml", "feeds"]:
+        segments = segments[1:]
     first, second, *_ = (*segments, "", "")
     page = first.lower()
     parameters = {name: values[0] for name, values in parse_qs(query).items()}

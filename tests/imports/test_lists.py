@@ -59,6 +59,31 @@ def test_accounts_named_like_columns_are_kept():
     assert handles(read("instagram\nnasa\nlink", "instagram")) == ["instagram", "nasa", "link"]
 
 
+@pytest.mark.parametrize("heading", ["YouTube", "YouTube:", "**YouTube**", "youtube channels"])
+def test_each_section_has_the_platform_of_its_heading(heading):
+    profiles = read(f"Instagram\n@a\nyoutube\n\n{heading}\n@b\nTikTok:\n@c\nInstagram\n@d")
+    assert handles(profiles) == ["a", "youtube", "@b", "d"]
+    assert [row.text for row in profiles.bad_rows] == ["@c"]
+
+
+@pytest.mark.parametrize("column", ["YouTube", "YouTube Channel", "YouTube-Kanal"])
+def test_a_sheet_has_a_column_for_each_platform_and_placeholders_name_nobody(column):
+    profiles = read(f"Name,Instagram,{column}\nAnn,a,@b\nCy,c,none\nDi,-,d\nEd,e,-\nFi,@none,n/a")
+    assert (sorted(handles(profiles)), profiles.bad_rows) == (
+        ["@b", "@d", "a", "c", "e", "none"],
+        [],
+    )
+
+
+def test_a_link_in_the_title_of_an_exported_profile_is_not_imported():
+    channel = "UC" + "a" * 22
+    profiles = read(
+        "id,platform,handle,external_id,title\n"
+        f"1,instagram,a,,See youtube.com/@x\n2,youtube,old,{channel},instagram.com/y"
+    )
+    assert handles(profiles) == ["a", channel]
+
+
 def test_bad_rows_have_their_line_and_reason():
     profiles = read(
         'url,note\ninstagram.com/a,"two\nlines"\ninstagram.com/p/X,\n@b,\nno\0thing here,\n'
