@@ -18,6 +18,7 @@ from chalicelib.local.installation import open_runtime
 from chalicelib.local.scheduler import Scheduler
 from chalicelib.local.welcome import welcome
 from chalicelib.web.application import create_app
+from chalicelib.youtube.keys import configured_keys
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ def serve(settings: Settings, host: str, port: int, schedule: bool) -> None:
         listen(host, port) as listener,
         open_runtime(settings, supervised=True) as rt,
     ):
+        configured_keys(rt)  # Refuses a malformed one now, and not in each task.
         schema.migrate(rt.db)
         queues.start_sqs(rt)
         serve_in_background(Gateway(create_app(lambda: rt)), listener.dup(), _API_THREADS)

@@ -15,7 +15,11 @@ Pool = Literal["default", "research"]
 
 NO_KEY = "YouTube is off: YOUTUBE_API_KEYS is not set."
 
-_ENTRY = re.compile(r"([\w.~-]+)(?::([\w.-]+)(?::(default|research))?)?", re.ASCII)
+# A project's name is printed, so it must not be a second key; these start with AIza. And
+# KEY:research would open a second ledger for a project that has one quota.
+_ENTRY = re.compile(
+    r"([\w.~-]+)(?::(?!AIza|research$)([\w.-]+)(?::(default|research))?)?", re.ASCII
+)
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ def configured_keys(rt: Runtime) -> list[Key]:
         if not (parts := _ENTRY.fullmatch(entry)):
             raise UsageError(
                 f"Entry {place} of YOUTUBE_API_KEYS is not KEY, KEY:PROJECT or KEY:PROJECT:POOL,"
-                " where POOL is default or research."
+                " where POOL is default or research. Separate keys with commas."
             )
         secret, project, pool = parts.groups()
         keys.append(Key(secret, project or "default", (pool,) if pool else get_args(Pool)))

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from chalicelib.local.http_server import listen, url_of
 from chalicelib.local.youtube.server import StandIn
 from tests.support.processes import Installation, eventually
@@ -30,3 +32,15 @@ def test_a_takeout_file_becomes_videos_and_a_pushed_one_follows(tmp_path):
         profiles = json.loads(installation.output("profiles:export", "--format", "json"))
     assert {channel.title for channel in channels} == {profile["title"] for profile in profiles}
     assert youtube.environment["YOUTUBE_API_KEYS"] not in installation.log.read_text()
+
+
+def test_serve_refuses_a_malformed_key_at_its_start(tmp_path, new_database):
+    variables = StandIn("http://127.0.0.1:9").environment | {"YOUTUBE_API_KEYS": "one;hunter2"}
+    installation = Installation(tmp_path, DATABASE_URL=new_database(), **variables)
+    with (
+        pytest.raises(AssertionError, match="Entry 1 of YOUTUBE_API_KEYS"),
+        installation.serving("--no-schedule"),
+    ):
+        pass
+    log = installation.log.read_text()
+    assert log.count("\n") == 1 and "hunter2" not in log
