@@ -12,7 +12,8 @@ from chalicelib.imports.instagram import Known
 from chalicelib.profiles.youtube_links import is_channel_id
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
 from chalicelib.youtube.channels import CHANNEL_QUERY, fetch_channels, store_channels
-from chalicelib.youtube.client import Api, accepted
+from chalicelib.youtube.client import Api
+from chalicelib.youtube.outages import Outage
 from chalicelib.youtube.quota import QuotaWait
 from chalicelib.youtube.resources import Channel, Video
 from chalicelib.youtube.switches import enable_sync
@@ -64,8 +65,11 @@ def import_channels(rt: Runtime, references: list[str]) -> None:
         for found in _look_up(api, waiting):
             _store(rt, found)
     except QuotaWait as wait:
-        message = f"Waiting for YouTube quota, or a usable key, until {wait.until:%F %H:%M} UTC."
-        _mark(rt, waiting, "deferred", "quota", message)
+        code, awaited = "quota", "YouTube quota, or a usable key,"
+        if isinstance(wait, Outage):
+            code, awaited = "outage", "YouTube to answer again"
+        message = f"Waiting for {awaited} until {wait.until:%F %H:%M} UTC."
+        _mark(rt, waiting, "deferred", code, message)
         raise
 
 
@@ -86,10 +90,14 @@ def _look_up(api: Api, references: list[str]) -> Iterator[dict[str, Channel | No
         for name in names
     ]
     for query, answer in api.call_each("channels", queries, api.reserve):
-        # A name that YouTube finds malformed belongs to nobody, and must not fail the others.
-        items = [] if answer.status in (400, 404) else accepted("channels", answer).items
         reference = query.get("forHandle") or f"user/{query['forUsername']}"
-        yield {reference: next((c for c in map(Channel.model_validate, items) if c.id), None)}
+        # A name that YouTube finds malformed belongs to nobody.
+        if answer.verdict == "ok" or (answer.verdict == "rejected" and answer.status in (400, 404)):
+            found = map(Channel.model_validate, answer.items)
+            yield {reference: next((channel for channel in found if channel.id), None)}
+        else:
+            message = f"YouTube refused the look-up with {answer.reason}."
+            _fail(api.rt, [reference], "refused", message)
 
 
 def _store(rt: Runtime, found: dict[str, Channel | None]) -> None:
@@ -102,14 +110,15 @@ def _store(rt: Runtime, found: dict[str, Channel | None]) -> None:
         rows = rt.db.execute(f"{query} and external_id = any(%s)", [list(channels)])
         ids: dict[str | None, int] = dict(rows.fetchall())
         _settle(rt, {reference: ids[c.id] for reference, c in found.items() if c})
-        rt.db.execute(
-            "select settle_import_items('youtube', %s, 'not_found', %s, %s)",
-            [
-                Jsonb({reference: None for reference, channel in found.items() if not channel}),
-                "YouTube does not know this channel or video.",
-                rt.now(),
-            ],
-        )
+        absent = [reference for reference, channel in found.items() if not channel]
+        _fail(rt, absent, "not_found", "YouTube does not know this channel or video.")
+
+
+def _fail(rt: Runtime, references: list[str], code: str, message: str) -> None:
+    rt.db.execute(
+        "select settle_import_items('youtube', %s, %s, %s, %s)",
+        [Jsonb(dict.fromkeys(references)), code, message, rt.now()],
+    )
 
 
 def _settle(rt: Runtime, profile_ids: dict[str, int]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
-from chalicelib.youtube import quota
+from chalicelib.youtube import outages, quota
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.keys import Key, configured_keys, disable_key, note_working
 from chalicelib.youtube.replies import Answer, interpret
@@ -23,6 +23,18 @@ _BUCKETS: dict[str, quota.Bucket] = {"search": "search", BATCH_GET_STATS: "stats
 _TRIES = 3
 _TASK_SECONDS = 60  # Of a queue's 120: the rest is for the calls that are then under way.
 
+# Questions about nothing, which a working method answers with no items or with 404. They tell an
+# outage from an item that YouTube always fails on. Searches are too scarce for this.
+_NOBODY = "0" * 22
+_PROBES: dict[str, Query] = {
+    "channels": {"part": "id", "id": f"UC{_NOBODY}"},
+    "channelSections": {"part": "id", "channelId": f"UC{_NOBODY}"},
+    "playlistItems": {"part": "id", "playlistId": f"UU{_NOBODY}"},
+    "videos": {"part": "id", "id": _NOBODY[:11]},
+    BATCH_GET_STATS: {"part": "id", "id": _NOBODY[:11]},
+}
+_PROBES_AT_ONCE = 3  # A method that fails only some of its calls is down, too.
+
 
 class ApiFailure(PostboxError):
     """YouTube gave no usable answer."""
@@ -31,7 +43,8 @@ class ApiFailure(PostboxError):
 class Api:
     """One task's use of the API. Call it outside transactions.
 
-    A call raises QuotaWait when no key may make it, and Defer when the task's time is up.
+    A call raises QuotaWait when no key may make it or the method is down, and Defer when the
+    task's time is up.
     """
 
     def __init__(self, rt: Runtime, seconds: float = _TASK_SECONDS) -> None:
@@ -56,59 +69,84 @@ class Api:
     def by_id(
         self, method: str, ids: Sequence[str], query: Query, keep: int = 0
     ) -> Iterator[tuple[list[str], list[dict[str, Any]]]]:
-        """Ask in full calls. Yield each call's ids with the items that match one of them."""
+        """Ask in full calls. Yield each call's ids with the items that match one of them.
+
+        A call that YouTube refuses raises ApiFailure only after the others have been yielded.
+        """
         queries = [query | {"id": ",".join(batch)} for batch in batches([*dict.fromkeys(ids)])]
+        refused = []
         for sent, answer in self.call_each(method, queries, keep):
-            asked = sent["id"].split(",")
-            items = accepted(method, answer).items
+            if answer.verdict != "ok":
+                refused.append(answer)
+                continue
+            asked, items = sent["id"].split(","), answer.items
             yield asked, [*{item["id"]: item for item in items if item.get("id") in asked}.values()]
+        for answer in refused:
+            accepted(method, answer)
 
     def call_each(
         self, method: str, queries: Sequence[Query], keep: int = 0
     ) -> Iterator[tuple[Query, Answer]]:
-        """Yield each query with its answer, "ok" or "rejected", in no fixed order.
+        """Yield each query with its answer, in no fixed order.
 
-        Whatever stops the calls, the answers that were paid for have been yielded first.
+        The answer is "ok", "rejected", or "retry" for a query that keeps failing while its method
+        works. Whatever stops the calls, the answers that were paid for have been yielded first.
         """
-        rt, bucket = self.rt, _BUCKETS.get(method, "shared")
-        waiting = deque((query, 1) for query in queries)
+        rt, waiting = self.rt, deque((query, 1) for query in queries)
+        was_down = bool(waiting) and outages.is_due_for_a_try(rt, method)
         while waiting:
             if time.monotonic() >= self._deadline:
                 raise Defer(rt.now())
-            asked_at, wanted = rt.now(), min(len(waiting), rt.settings.youtube_http_concurrency)
-            key, granted = quota.spend(rt, self._keys, bucket, wanted, keep)
-            wave = [waiting.popleft() for _ in range(granted)]
-            answers = in_parallel(rt, partial(self._ask, key, method), [query for query, _ in wave])
-            failed_tries, failure = 0, ""
+            asked = [query for query, _ in waiting]
+            answers = self._wave(method, asked[:1] if was_down else asked, keep)
+            wave = [waiting.popleft() for _ in answers]
+            failed_tries, given_up = 0, []
             for (query, tries), answer in zip(wave, answers, strict=True):
                 if answer.verdict in ("ok", "rejected"):
-                    self._note_working(key, answer)
                     yield query, answer
-                    continue
-                if answer.verdict == "exhausted":
-                    quota.mark_exhausted(rt, key.project, bucket, asked_at)
-                elif answer.verdict == "bad_key":
-                    disable_key(rt, key, answer.reason)
+                elif answer.verdict != "retry":
+                    waiting.append((query, tries))
+                elif tries == _TRIES:
+                    given_up.append((query, answer))
                 else:
-                    failed_tries, failure = max(failed_tries, tries), answer.reason
-                waiting.append((query, tries + (answer.verdict == "retry")))
-            if failed_tries == _TRIES:
-                raise ApiFailure(f"YouTube's {method} failed {_TRIES} times, with {failure}.")
+                    # Retries go first, so that an outage shows after three calls and not after all.
+                    waiting.appendleft((query, tries + 1))
+                    failed_tries = max(failed_tries, tries)
+            if (given_up or (was_down and failed_tries)) and method in _PROBES:
+                self._probe(method, keep)
+            if was_down:
+                outages.note_up(rt, method)
+                was_down = False
+            yield from given_up
             if failed_tries:
-                # Retries go first, so that an outage shows after three calls and not after all.
-                waiting = deque(sorted(waiting, key=lambda call: -call[1]))
                 time.sleep(rt.settings.youtube_retry_wait_seconds * 2 ** (failed_tries - 1))
+
+    def _probe(self, method: str, keep: int) -> None:
+        for answer in self._wave(method, [_PROBES[method]] * _PROBES_AT_ONCE, keep):
+            if answer.verdict == "retry":
+                raise outages.note_down(self.rt, method, answer.reason)
+
+    def _wave(self, method: str, queries: list[Query], keep: int) -> list[Answer]:
+        """Ask the first few queries at once: at least one, and as many as the quota allows."""
+        rt, bucket = self.rt, _BUCKETS.get(method, "shared")
+        asked_at, wanted = rt.now(), min(len(queries), rt.settings.youtube_http_concurrency)
+        key, granted = quota.spend(rt, self._keys, bucket, wanted, keep)
+        answers = in_parallel(rt, partial(self._ask, key, method), queries[:granted])
+        for answer in answers:
+            if answer.verdict == "exhausted":
+                quota.mark_exhausted(rt, key.project, bucket, asked_at)
+            elif answer.verdict == "bad_key":
+                disable_key(rt, key, answer.reason)
+            elif answer.verdict == "ok" and key not in self._working:
+                self._working.add(key)
+                note_working(rt, key, self._keys)
+        return answers
 
     def _ask(self, key: Key, method: str, query: Query) -> Answer:
         settings = self.rt.settings
         url = f"{settings.youtube_api_url.rstrip('/')}/{method}"
         headers = {"x-goog-api-key": key.secret}
         return interpret(send("GET", url, settings.youtube_timeout_seconds, headers, params=query))
-
-    def _note_working(self, key: Key, answer: Answer) -> None:
-        if answer.verdict == "ok" and key not in self._working:
-            self._working.add(key)
-            note_working(self.rt, key, self._keys)
 
 
 def accepted(method: str, answer: Answer) -> Answer:

@@ -1,6 +1,7 @@
 """The video sync's tasks. Each takes several channels, so that its calls are full."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import timedelta
 from math import ceil
 
@@ -10,7 +11,7 @@ from chalicelib.monitoring.alerts import raise_alert
 from chalicelib.youtube import quota, uploads
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
 from chalicelib.youtube.channels import fetch_channels
-from chalicelib.youtube.client import Api
+from chalicelib.youtube.client import Api, ApiFailure
 from chalicelib.youtube.eligibility import ELIGIBLE_VIDEOS, syncing_channels
 from chalicelib.youtube.queues import PRIORITY_VIDEO_QUEUE, VIDEO_QUEUE
 from chalicelib.youtube.uploads import SyncedChannel
@@ -56,7 +57,10 @@ def request_sync(rt: Runtime, profile_ids: Sequence[int], manual: bool = False) 
         is_first: dict[int, bool] = dict(
             rt.db.execute(
                 "update youtube_video_syncs set sync_requested_at = %s"
-                " where social_profile_id = any(%s)"
+                # Locked in the order of the feed poll, which starts in the same minute.
+                " where social_profile_id = any(array(select social_profile_id"
+                "  from youtube_video_syncs where social_profile_id = any(%s)"
+                "  order by 1 for no key update))"
                 " returning social_profile_id, first_sync_at is null",
                 [rt.now(), list(profile_ids)],
             ).fetchall()
@@ -81,12 +85,15 @@ def first_video_sync(rt: Runtime, profile_ids: list[int]) -> None:
         # No more at once than the quota can finish: a walk that is cut off has to be paid again.
         units_each = 2 * ceil(max(channel.video_limit for channel in channels) / IDS_PER_CALL)
         size = max(1, (quota.pool_quota(rt, "shared").left - api.reserve) // units_each)
-        group, channels = channels[:size], channels[size:]
-        uploads.walk_playlists(api, group, api.reserve)
-        listed = [video_id for channel in group for video_id in channel.listed]
-        read_details(api, listed, keep=api.reserve, first_sync=True)
+        group = channels[:size]
+        # A channel that has just become PRO has videos already.
+        with _counting_anyway(api, channels):
+            uploads.walk_playlists(api, group, api.reserve)
+            listed = [video_id for channel in group for video_id in channel.listed]
+            read_details(api, listed, keep=api.reserve, first_sync=True)
         _read_eligible(api, group)
         _finish(api, group, first_sync=True)
+        channels = channels[size:]
 
 
 def sync_videos(rt: Runtime, profile_ids: list[int], walk: bool) -> None:
@@ -96,16 +103,23 @@ def sync_videos(rt: Runtime, profile_ids: list[int], walk: bool) -> None:
     channels = uploads.load_channels(rt, which, [profile_ids])
     # On resuming, the feeds that were read since the request are not read again.
     unread = [c for c in channels if walk or not _feed_is_read(c)]
-    try:
+    with _counting_anyway(api, channels):
         (uploads.walk_playlists if walk else uploads.read_feeds)(api, unread)
         new = uploads.unknown(rt, [video_id for channel in unread for video_id in channel.listed])
         read_details(api, new, {video_id for channel in unread for video_id in channel.shorts})
-    except quota.QuotaWait:
-        _read_eligible(api, channels)  # Counts have a bucket of their own, and today is their day.
-        raise
     uploads.save_feed_state(rt, unread)
     _read_eligible(api, channels)
     _finish(api, channels)
+
+
+@contextmanager
+def _counting_anyway(api: Api, channels: list[SyncedChannel]) -> Iterator[None]:
+    """New videos can wait, but today is the known ones' day, and counts have their own bucket."""
+    try:
+        yield
+    except (quota.QuotaWait, ApiFailure):
+        _read_eligible(api, channels)
+        raise
 
 
 def _feed_is_read(channel: SyncedChannel) -> bool:
@@ -127,9 +141,9 @@ def _read_eligible(api: Api, channels: list[SyncedChannel]) -> None:
     try:
         # Fresh details are welcome, but not at the cost of duty work.
         read_details(api, outdated, keep=api.reserve if outdated else 0)
-    except quota.QuotaWait:
+    except (quota.QuotaWait, ApiFailure):
         current += outdated
-    read_details(api, read_counts(api, current, removed))
+    read_counts(api, current, removed)
 
 
 def _finish(api: Api, channels: list[SyncedChannel], first_sync: bool = False) -> None:
@@ -146,6 +160,7 @@ def _finish(api: Api, channels: list[SyncedChannel], first_sync: bool = False) -
             channel.refusal = "YouTube does not know the channel."
     when = {"now": rt.now(), "today": rt.today()}
     outcomes = [vars(c) | when | {"failed": c.refusal is not None} for c in channels]
+    outcomes.sort(key=lambda outcome: outcome["id"])  # The order of everyone's locks.
     with rt.db.transaction():
         rt.db.cursor().executemany(_SETTLE, outcomes)
         if first_sync:

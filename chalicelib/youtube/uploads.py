@@ -14,7 +14,7 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
 from chalicelib.youtube.atom import Feed, read_feed
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
-from chalicelib.youtube.client import Api, ApiFailure
+from chalicelib.youtube.client import Api
 from chalicelib.youtube.eligibility import syncing_channels
 from chalicelib.youtube.resources import Upload
 from chalicelib.youtube.safe_xml import BadXml
@@ -77,7 +77,8 @@ def walk_playlists(
         for query, answer in answers:
             playlist = str(query["playlistId"])
             channel, page = by_playlist[playlist], []
-            if answer.status not in (200, 404):  # An empty channel's playlist is 404.
+            is_empty = (answer.verdict, answer.status) == ("rejected", 404)
+            if answer.verdict != "ok" and not is_empty:
                 channel.refusal = f"YouTube refused the uploads playlist with {answer.reason}."
             for upload in map(Upload.model_validate, answer.items):
                 if upload.video_id and upload.published_at and room[playlist]:
@@ -123,8 +124,11 @@ def _walk_if_possible(api: Api, channels: list[SyncedChannel], keep: int) -> boo
     """Without quota, time or an answer, the videos wait for a later poll."""
     try:
         walk_playlists(api, channels, keep, until_known=True)
-    except (Defer, ApiFailure):
+    except Defer:
         return False
+    finally:
+        for channel in channels:
+            channel.refusal = None  # Standing in for a feed must not count against a channel.
     return True
 
 

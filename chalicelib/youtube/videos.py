@@ -11,6 +11,7 @@ from chalicelib.youtube.client import BATCH_GET_STATS, Api, ApiFailure
 from chalicelib.youtube.eligibility import ELIGIBLE_VIDEOS, syncing_channels
 from chalicelib.youtube.resources import Video, VideoCounts
 from chalicelib.youtube.thumbnails import LACKS_THUMBNAIL, request_thumbnails
+from chalicelib.youtube.uploads import unknown
 
 # With maxHeight the player's size shows the aspect ratio. Google documents no maxResults for a
 # look-up by id; it is sent in case its default of 5 does apply, which would read as removals.
@@ -77,7 +78,9 @@ def fetch_videos(
     rt: Runtime, video_ids: list[str], shorts: Collection[str] = (), pushed: bool = False
 ) -> None:
     """Task: fetch videos that a push or a feed has named. A push may mean a new thumbnail."""
-    read_details(Api(rt), video_ids, shorts, new_thumbnails=pushed)
+    # While this task waited, later polls have named the same videos again.
+    wanted = video_ids if pushed else unknown(rt, video_ids)
+    read_details(Api(rt), wanted, shorts, new_thumbnails=pushed)
 
 
 def read_details(
@@ -105,12 +108,13 @@ def read_details(
             request_thumbnails(rt, pictured, new_thumbnails)
 
 
-def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) -> list[str]:
-    """Store counts from batchGetStats, and return the ids that are left to videos.list.
+def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) -> None:
+    """Store counts from batchGetStats, and leave the rest to videos.list.
 
     Those are the videos that it could not count, and the `removed` ones that it shows to be back.
     """
     rt, open_ids = api.rt, dict.fromkeys(video_ids)
+    waits: list[quota.QuotaWait] = []
     try:
         for asked, items in api.by_id(BATCH_GET_STATS, video_ids, {"part": "id,statistics"}):
             found = {item["id"]: VideoCounts.model_validate(item) for item in items}
@@ -121,12 +125,17 @@ def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) ->
             _store_counts(rt, counted, _prepare_day(rt))
             for video_id in (*(video.id for video in counted), *still_gone):
                 del open_ids[video_id]
-    except quota.MinuteFull:
-        if not _may_spill(api, len(open_ids)):
+    except quota.QuotaWait as wait:
+        if isinstance(wait, quota.MinuteFull) and not _may_spill(api, len(open_ids)):
             raise
-    except (quota.QuotaWait, ApiFailure):
+        waits.append(wait)
+    except ApiFailure:
         pass  # videos.list has the same counts.
-    return list(open_ids)
+    try:
+        read_details(api, list(open_ids))
+    except quota.QuotaWait as wait:
+        # Whichever is back first will do. The reset comes only after the UTC day is over.
+        raise min([wait, *waits], key=lambda wait: wait.until) from None
 
 
 def _may_spill(api: Api, videos: int) -> bool:

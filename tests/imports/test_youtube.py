@@ -100,3 +100,22 @@ def test_history_needs_the_channels_id(command):
     rows = f"url,date,followers\nyoutube.com/@a,2027-01-01,5\nUC{'a' * 22},2027-01-01,5"
     output = command("metrics:import", file=io.BytesIO(rows.encode()))
     assert "Line 2: a YouTube channel needs" in output.err and output.counts["profiles"] == 1
+
+
+@pytest.mark.parametrize(("fault", "times"), [("forbidden", 1), ("backendError", 3)])
+def test_a_name_that_youtube_always_fails_on_fails_alone(rt, youtube, bring, fault, times):
+    rt.settings.youtube_http_concurrency = 1
+    youtube.inject("channels", fault, times)
+    bring(*(f"youtube.com/@{youtube.world.add_channel().handle}" for _ in range(3)))
+    assert progress(rt) == [("finished", 3, 2, 1)]
+    assert column(rt, "select error_code from import_items where status = 'failed'") == ["refused"]
+
+
+def test_a_run_waits_out_an_outage(rt, youtube, bring, clock):
+    youtube.api_down = True
+    bring(youtube.world.add_channel().id)
+    assert column(rt, "select error_code from import_items") == ["outage"]
+    youtube.api_down = False
+    clock.advance(minutes=1)
+    drain_tasks(rt, "imports-youtube")
+    assert progress(rt) == [("finished", 1, 1, 0)]

@@ -86,9 +86,9 @@ def test_a_vanished_channel_is_tried_once_a_day_goes_missing_and_returns(
     assert scalar(rt.db, "select missing_since is null from social_profiles")
 
 
-def test_an_outage_that_outlasts_the_tries_is_made_up_by_the_next_run(rt, youtube, command, clock):
+def test_a_refusal_that_outlasts_the_tries_is_made_up_by_the_next_run(rt, youtube, command, clock):
     add(rt, youtube, 2)
-    youtube.inject("channels", "backendError", times=9)
+    youtube.inject("channels", "forbidden", times=3)
     command(PLAN)
     for _ in range(3):
         drain_tasks(rt)

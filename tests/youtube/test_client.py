@@ -9,7 +9,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.local.youtube.data_api import KEY
 from chalicelib.youtube import quota
-from chalicelib.youtube.client import Api, ApiFailure
+from chalicelib.youtube.client import Api
 from chalicelib.youtube.quota import QuotaWait
 from chalicelib.youtube.transport import MAX_REPLY_BYTES
 from tests.support.tasks import drain_tasks
@@ -66,13 +66,6 @@ def test_a_passing_failure_is_tried_again_and_each_try_is_counted(rt, youtube, f
     assert youtube.requests["channels"] >= 2 and set(youtube.requests) == {"channels"}
 
 
-def test_an_outage_is_given_up_after_three_waves(rt, youtube):
-    youtube.inject("channels", "backendError", times=1000)
-    with pytest.raises(ApiFailure, match="failed 3 times, with HTTP 503 backendError"):
-        list(Api(rt).call_each("channels", [{"part": "id", "id": "x"}] * 100))
-    assert youtube.requests["channels"] == 30
-
-
 @pytest.mark.parametrize("error", ["API_KEY_INVALID", "keyInvalid", "accessNotConfigured"])
 def test_a_bad_key_is_disabled_with_an_alert_and_recovers(rt, youtube, clock, command, error):
     youtube.inject("channels", error)
@@ -99,8 +92,9 @@ def test_the_next_key_takes_over_and_no_key_is_ever_written_down(rt, youtube, mo
     assert "wrong-key-1" not in written and KEY not in written
 
 
-def test_a_malformed_key_is_named_by_its_place(rt, monkeypatch):
-    monkeypatch.setenv("YOUTUBE_API_KEYS", "good,se cret")
+@pytest.mark.parametrize("entry", ["se cret", '"secret"', "AIzaOne:AIzaSecret", "secret:research"])
+def test_a_malformed_key_is_named_by_its_place(rt, monkeypatch, entry):
+    monkeypatch.setenv("YOUTUBE_API_KEYS", f"good,{entry}")
     with pytest.raises(UsageError, match="Entry 2") as error:
         ask(rt)
     assert "cret" not in str(error.value)

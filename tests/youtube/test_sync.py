@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,9 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.youtube import uploads
 from chalicelib.youtube.quota import next_reset
+from chalicelib.youtube.sync import request_sync
+from tests.support.processes import eventually
+from tests.support.tasks import drain_tasks
 from tests.support.youtube import (
     column,
     drain_video_tasks,
@@ -242,3 +246,64 @@ def test_waiting_first_syncs_do_not_reserve_the_quota_against_themselves(rt, you
     rt.settings.youtube_daily_quota, rt.settings.youtube_stats_daily_quota = 10, 0
     sync_new_channels(rt, youtube, *[50] * 10)
     assert read_today(rt)
+
+
+def test_a_new_pro_channel_keeps_its_readings_while_its_first_sync_waits(
+    rt, youtube, command, next_day
+):
+    (channel,) = sync_new_channels(rt, youtube, 60)
+    rt.settings.youtube_upload_reserve_percent = 100
+    command("youtube:enable-sync", profile_id=1, pro=True)
+    assert next_day() == {STATS: 1}
+    assert read_today(rt) == ids(channel.videos[:50])
+
+
+def test_a_playlist_that_youtube_always_fails_on_spoils_only_its_channel(rt, youtube, next_day):
+    rt.settings.youtube_http_concurrency = 1
+    youtube.inject("playlistItems", "backendError", times=3)
+    sync_new_channels(rt, youtube, 2, 2, 2)
+    assert len(read_today(rt)) == 4
+    next_day()
+    assert len(read_today(rt)) == 6
+
+
+def test_a_broken_feed_and_playlist_do_not_count_against_a_channel(rt, youtube, next_day):
+    (channel,) = sync_new_channels(rt, youtube, 2)
+    youtube.feeds_down = True
+    youtube.inject("playlistItems", "forbidden")
+    next_day()
+    assert read_today(rt) == ids(channel.videos)
+    assert column(rt, "select fail_streak from youtube_video_syncs") == [0]
+
+
+def test_counts_are_read_even_when_a_new_video_is_refused(rt, youtube, command, clock):
+    (channel,) = sync_new_channels(rt, youtube, 5)
+    old = ids(channel.videos)
+    clock.advance(days=31)  # Their details are due, too.
+    youtube.world.upload(channel)
+    youtube.inject("videos", "forbidden", times=2)
+    command("youtube:sync-video-stats")
+    drain_tasks(rt)
+    assert read_today(rt) == old
+
+
+def test_starting_the_sync_cannot_deadlock_with_the_feed_poll(rt, youtube):
+    sync_new_channels(rt, youtube, *[0] * 3)
+    rt.db.execute("create index newest_first on youtube_video_syncs ((-social_profile_id))")
+    rt.db.execute("cluster youtube_video_syncs using newest_first")
+    lock = "select from youtube_video_syncs where social_profile_id = %s for update nowait"
+    blocked = "select count(*) from pg_stat_activity where %s = any(pg_blocking_pids(pid))"
+
+    def start():
+        rt.db.execute("set enable_indexscan = off")
+        request_sync(rt, [3, 2, 1])
+        rt.database.close()
+
+    with ThreadPoolExecutor(1) as thread, rt.database.connect() as poll:
+        with poll.transaction():
+            poll.execute(lock, [1])
+            started = thread.submit(start)
+            eventually(lambda: scalar(rt.db, blocked, [poll.info.backend_pid]))
+            poll.execute(lock, [3])
+        started.result()
+    assert scalar(rt.db, "select count(sync_requested_at) from youtube_video_syncs") == 3

@@ -4,7 +4,8 @@ import pytest
 from werkzeug import Response
 
 from chalicelib.youtube import thumbnails
-from chalicelib.youtube.videos import fetch_videos
+from chalicelib.youtube.client import Api
+from chalicelib.youtube.videos import fetch_videos, read_details
 from tests.support.tasks import drain_tasks
 from tests.support.youtube import column, sync_new_channels
 
@@ -24,10 +25,12 @@ def test_four_sizes_are_copied_once_and_again_after_a_push(rt, youtube, video):
     drain_tasks(rt)
     widths = [struct.unpack(">I", rt.storage.get(key)[16:20])[0] for key in column(rt, KEYS)]
     assert widths == [1280, 480, 320, 120]
-    for pushed, requests in ((False, 4), (True, 8)):
-        fetch_videos(rt, [video.id], pushed=pushed)
-        drain_tasks(rt)
-        assert youtube.requests["picture"] == requests
+    read_details(Api(rt), [video.id])
+    drain_tasks(rt)
+    assert youtube.requests["picture"] == 4
+    fetch_videos(rt, [video.id], pushed=True)
+    drain_tasks(rt)
+    assert youtube.requests["picture"] == 8
 
 
 def test_only_the_size_that_failed_is_tried_again(rt, youtube, video, clock):

@@ -80,3 +80,16 @@ def test_an_overflowing_feed_loses_no_video_while_quota_is_out(rt, youtube, poll
     poll()
     clock.now = next_reset(clock())
     assert poll()["new"] == 20
+
+
+def test_a_video_that_many_polls_named_while_quota_was_out_is_paid_for_once(
+    rt, youtube, poll, clock
+):
+    (channel,) = sync_new_channels(rt, youtube, 1)
+    video = youtube.world.upload(channel)
+    youtube.inject("videos", "quotaExceeded")
+    for _ in range(5):
+        poll()
+    clock.now = next_reset(clock())
+    drain_video_tasks(rt)
+    assert read_today(rt) == {video.id} and youtube.requests["videos"] == 2

@@ -139,6 +139,13 @@ create table youtube_disabled_keys (
     disabled_at timestamptz not null
 );
 
+-- The API methods that were down at the last look.
+create table youtube_outages (
+    method text primary key,
+    since timestamptz not null,
+    retry_at timestamptz not null
+);
+
 create table youtube_websub_subscriptions (
     social_profile_id bigint primary key references social_profiles on delete cascade,
     -- Ends the callback's address, so that only the hub can confirm or deny a request.

@@ -36,6 +36,7 @@ class StandIn:
         self.hub = Hub(clock)
         self.world.announce = self.hub.announce
         self.latency = 0.0  # Seconds.
+        self.api_down = False
         self.feeds_down = False
         self.feeds_have_etags = False
         self.requests: Counter[str] = Counter()  # By API method, "feed", "hub" or "picture".
@@ -93,6 +94,8 @@ class StandIn:
         return view(request)
 
     def _data_api(self, request: Request) -> Response:
+        if self.api_down:
+            raise ApiError("backendError")
         method, query = request.path.removeprefix(_API), request.args.to_dict()
         answer = self.api.answer(method, query, request.headers.get("x-goog-api-key"))
         self.on_answer(method, query, answer)
