@@ -23,6 +23,11 @@ def prune(run: Run) -> None:
         ("alert_notices", "created_at", settings.history_retention_days),
         ("youtube_quota_days", "day", settings.youtube_quota_history_days),
         ("google_api_quota_usages", "hour", settings.youtube_quota_history_days),
+        ("dashboard_rollup_builds", "date", settings.rollup_retention_days),
+        ("dashboard_daily_rollups", "date", settings.rollup_retention_days),
+        ("leaderboards", "date", settings.leaderboard_retention_days),
+        ("daily_scrape_progress", "date", settings.leaderboard_retention_days),
+        ("bonus_scrapes", "date", settings.history_retention_days),
     )
     for table, column, days in retentions:
         run.pause_if_out_of_time()

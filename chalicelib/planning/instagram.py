@@ -7,6 +7,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
 from chalicelib.imports.instagram import requeue_deferred
 from chalicelib.planning import rotation
+from chalicelib.planning.priority import priority_ids
 
 # By handle: how its duty jobs ended since yesterday, which decides whether it may go again.
 _RECENT = """
@@ -39,26 +40,27 @@ _WANTED = f"""
             'job_type', 'daily_scrape', 'social_profile_id', id, 'input_url', {INPUT_URL}
         ) as payload
     from (
-        select p.id, p.handle,
-            case when {rotation.OVERDUE} then {Priority.URGENT:d} else {Priority.ROTATION:d} end
-                as priority
+        select p.id, p.handle, {rotation.IS_PRIORITY} as is_priority,
+            case when {rotation.IS_PRIORITY} or {rotation.OVERDUE} then {Priority.URGENT:d}
+                else {Priority.ROTATION:d} end as priority
         from social_profiles p left join ({_RECENT}) recent using (handle)
         where p.platform = 'instagram' and {rotation.PLANNABLE} and {_MAY_GO_AGAIN}
           and not exists ({_DEFERRED} and reference = p.handle)
-          and ({rotation.UNREAD_TODAY} and {rotation.DUE}
+          and ({rotation.UNREAD_TODAY} and ({rotation.IS_PRIORITY} or {rotation.DUE})
                or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
     ) due
     where not exists (
         select from collector_jobs job
         where job.handle = due.handle and job.source = 'instagram' and job.finished_at is null
           and job.job_type <> 'bonus_scrape' and (job.priority >= due.priority or job.retries > 0))
-    order by priority desc, id
+    order by priority desc, is_priority desc, id
 """
 
 
 def queue_daily(run: Run, dry_run: bool) -> None:
     rt, settings = run.rt, run.rt.settings
     values = rotation.parameters(rt, settings.instagram_rotation_days)
+    values["priority_ids"] = priority_ids(rt, "instagram")
     values["waited_since"] = values["now"] - timedelta(minutes=settings.rate_limited_wait_minutes)
     values["requeues"] = settings.rate_limited_requeues_per_day
     queued = requeue_deferred(rt, _DEFERRED_AGAIN, values, dry_run)

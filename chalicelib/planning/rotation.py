@@ -24,6 +24,9 @@ OVERDUE = """(p.missing_since is null and (
 DUE = f"""case when p.missing_since is null then {IN_TODAYS_BUCKET} or {OVERDUE}
     else p.last_not_found_on <= %(today)s - %(missing_retry_days)s::integer end"""
 
+# Needs `priority_ids`. A leader that is missing is tried no more often than any missing profile.
+IS_PRIORITY = "(p.missing_since is null and p.id in (select unnest(%(priority_ids)s::bigint[])))"
+
 
 def parameters(rt: Runtime, rotation_days: int) -> dict[str, Any]:
     """The values that the conditions above need."""
@@ -36,3 +39,8 @@ def parameters(rt: Runtime, rotation_days: int) -> dict[str, Any]:
         "bucket": (now.date() - _EPOCH).days % rotation_days,
         "missing_retry_days": rt.settings.missing_retry_days,
     }
+
+
+def platform_parameters(rt: Runtime, platform: str) -> dict[str, Any]:
+    days = getattr(rt.settings, f"{platform}_rotation_days")
+    return parameters(rt, days) | {"platform": platform}

@@ -89,7 +89,7 @@ COMMANDS = (
     Command(
         "social:queue-daily-instagram",
         "planning.instagram:queue_daily",
-        "Queue today's rotation bucket, overdue profiles and rate-limited work.",
+        "Queue priority profiles, today's rotation bucket, overdue profiles and rate-limited work.",
         (DRY_RUN,),
         schedule="5 * * * *",
         heartbeat="instagram_daily_queue",

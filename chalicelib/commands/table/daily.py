@@ -1,7 +1,85 @@
 """Leaderboards and the daily cycle"""
 
-from chalicelib.commands.definitions import Command
+from datetime import date
 
-COMMANDS: tuple[Command, ...] = ()
+from chalicelib.analytics.boards.metrics import METRICS, PLATFORMS
+from chalicelib.commands.definitions import DRY_RUN, FORMAT, Command, Option
+
+_DAYS = (
+    Option("--date", "The day to build (UTC); yesterday by default.", date),
+    Option("--from", "The first day of a range.", date),
+    Option("--to", "Its last day; yesterday by default.", date),
+    DRY_RUN,
+)
+
+COMMANDS = (
+    Command(
+        "dashboard:rollup-daily-metrics",
+        "analytics.boards.commands:rollup_daily_metrics",
+        "Work out each profile's latest counts and its growth over 1, 7 and 30 days.",
+        _DAYS,
+        schedule="10 0 * * *",
+        heartbeat="dashboard_rollup_daily_metrics",
+    ),
+    Command(
+        "dashboard:rollup-leaderboards",
+        "analytics.boards.commands:rollup_leaderboards",
+        "Build each workspace's boards, and first the rollup if that is missing or stale.",
+        _DAYS,
+        schedule="15 0 * * *",
+        heartbeat="dashboard_rollup_leaderboards",
+    ),
+    Command(
+        "dashboard:rollup-global-leaderboards",
+        "analytics.boards.commands:rollup_global_leaderboards",
+        "Build the global boards, and first the rollup if that is missing or stale.",
+        _DAYS,
+        schedule="20 0 * * *",
+        heartbeat="dashboard_rollup_global_leaderboards",
+    ),
+    Command(
+        "dashboard:refresh",
+        "analytics.boards.commands:refresh",
+        "Build today's boards if a new workspace, an import or the day's scraping asked for it.",
+        (Option("--force", "Build them even if nothing asked.", bool),),
+        schedule="* * * * *",
+        heartbeat="dashboard_refresh",
+    ),
+    Command(
+        "leaderboards:show",
+        "analytics.boards.reading:show",
+        "Show a board, with each row's movement since the day before and its reading's date.",
+        (
+            Option("--platform", "Whose profiles to rank.", PLATFORMS, required=True),
+            Option("--metric", "What to rank them by.", tuple(METRICS), required=True),
+            Option("--date", "The board's day; the newest by default.", date),
+            Option("--workspace", "This workspace's board instead of the global one."),
+            FORMAT,
+        ),
+        exclusive=False,
+    ),
+    Command(
+        "social:daily-progress",
+        "planning.progress:show",
+        "Show today's due, done and failed profiles, per platform and workspace.",
+        (Option("--workspace", "Only this workspace."), FORMAT),
+        exclusive=False,
+    ),
+    Command(
+        "social:record-daily-progress",
+        "planning.progress:record",
+        "Store today's progress, and ask for new boards once a platform's scraping is complete.",
+        schedule="4-59/5 * * * *",
+        heartbeat="daily_progress",
+    ),
+    Command(
+        "social:bonus-instagram-scrapes",
+        "planning.bonus_instagram:queue_bonus",
+        "Give idle collectors profiles from the coming days' buckets.",
+        (DRY_RUN,),
+        schedule="*/15 * * * *",
+        heartbeat="instagram_bonus_scrapes",
+    ),
+)
 
 TASKS: dict[str, str] = {}

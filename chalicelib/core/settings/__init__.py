@@ -8,6 +8,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from chalicelib.core.errors import UsageError
 from chalicelib.core.settings.admin import AdminSettings
 from chalicelib.core.settings.collectors import CollectorSettings
+from chalicelib.core.settings.daily import DailySettings
 from chalicelib.core.settings.health import HealthSettings
 from chalicelib.core.settings.installation import InstallationSettings
 from chalicelib.core.settings.youtube import YouTubeSettings
@@ -18,6 +19,7 @@ _S = TypeVar("_S", bound=BaseSettings)
 class Settings(
     BaseSettings,
     AdminSettings,
+    DailySettings,
     YouTubeSettings,
     HealthSettings,
     CollectorSettings,

@@ -1,0 +1,1 @@
+"""Daily rollups, and the leaderboards that are made from them."""

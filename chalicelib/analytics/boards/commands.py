@@ -1,0 +1,88 @@
+"""The commands that build rollups and boards."""
+
+from datetime import date, timedelta
+from functools import partial
+
+from chalicelib.analytics.boards import rollups
+from chalicelib.analytics.boards.pipeline import Plan, Step, build
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import UsageError
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+
+_DAY = timedelta(days=1)
+_MOST_DAYS = 1000
+
+
+def _run_step(
+    step: Step, run: Run, date: date | None, from_: date | None, to: date | None, dry_run: bool
+) -> None:
+    days = _chosen_days(run.rt.today(), date, from_, to)
+
+    def plan() -> Plan:
+        return [pair for day in days for pair in _with_input(run.rt, day, step)]
+
+    build(run, plan, dry_run)
+    _report(run, "Would write" if dry_run else "Wrote")
+
+
+rollup_daily_metrics = partial(_run_step, "rollup")
+rollup_leaderboards = partial(_run_step, "workspaces")
+rollup_global_leaderboards = partial(_run_step, "global")
+
+
+def _with_input(rt: Runtime, day: date, step: Step) -> Plan:
+    if step == "rollup" or rollups.is_current(rt, day):
+        return [(day, step)]
+    return [(day, "rollup"), (day, step)]
+
+
+def _chosen_days(
+    today: date, day: date | None, first: date | None, last: date | None
+) -> list[date]:
+    if day and (first or last):
+        raise UsageError("Give either --date, or --from and --to.")
+    if last and not first:
+        raise UsageError("--to needs --from.")
+    last = day or last or today - _DAY
+    first = first or last
+    if max(first, last) > today:
+        raise UsageError(f"{max(first, last)} is in the future.")
+    if first > last:
+        raise UsageError(f"The range starts on {first}, after its end on {last}.")
+    if (count := (last - first).days + 1) > _MOST_DAYS:
+        raise UsageError(f"A range can have {_MOST_DAYS} days at most.")
+    return [first + n * _DAY for n in range(count)]
+
+
+def request_refresh(rt: Runtime, reason: str) -> None:
+    """Have today's boards rebuilt within a minute. Any number of requests cause one rebuild."""
+    rt.db.execute("insert into dashboard_refresh_requests (reason) values (%s)", [reason])
+
+
+def refresh_is_queued(rt: Runtime) -> bool:
+    return bool(scalar(rt.db, "select exists (select from dashboard_refresh_requests)"))
+
+
+def refresh(run: Run, force: bool) -> None:
+    rt = run.rt
+    if not (force or run.cursor or refresh_is_queued(rt)):
+        run.console.result("No rebuild is queued. --force rebuilds anyway.")
+        return
+
+    def plan() -> Plan:
+        rt.db.execute("update dashboard_refresh_requests set taken = true")
+        today = rt.today()
+        # Movement is measured against yesterday's boards, so those must be current too.
+        days = [today] if rollups.is_current(rt, today - _DAY) else [today - _DAY, today]
+        steps: tuple[Step, ...] = ("rollup", "workspaces", "global")
+        return [(day, step) for day in days for step in steps]
+
+    build(run, plan)
+    rt.db.execute("delete from dashboard_refresh_requests where taken")
+    _report(run, "Wrote")
+
+
+def _report(run: Run, verb: str) -> None:
+    rollup_rows, places = run.counts["rollups"], run.counts["places"]
+    run.console.result(f"{verb} {rollup_rows} rollups and {places} leaderboard places.")

@@ -1,0 +1,66 @@
+"""The profiles that are read every day: leaders of the boards, and candidates to join them."""
+
+from datetime import timedelta
+
+from chalicelib.analytics.boards.metrics import COUNT_METRICS
+from chalicelib.core.database import scalar
+from chalicelib.core.runtime import Runtime
+
+# With every place of every board nearly all profiles would lead, and the rotation would starve.
+_LEADER_METRICS = [*COUNT_METRICS, "followers_growth_7d"]
+
+_LEADERS = """
+    select array(
+        select distinct unnest(profile_ids[:%(places)s]) from leaderboards
+        where date >= %(since)s and workspace_id is not null and platform = %(platform)s
+          and metric = any(%(metrics)s)
+        order by 1)
+"""
+
+_CANDIDATE_VALUES = (
+    *("followers_count", "following_count", "video_count", "post_count"),
+    "abs(followers_growth_1d)",
+)
+
+_HIGHEST = ", ".join(f"max({value}) as value_{n}" for n, value in enumerate(_CANDIDATE_VALUES))
+_BEST = " union ".join(
+    f"(select id from highest where value_{n} > 0 order by value_{n} desc, id limit %(limit)s)"
+    for n in range(len(_CANDIDATE_VALUES))
+)
+
+_CANDIDATES = f"""
+    with highest as materialized (
+        select social_profile_id as id, {_HIGHEST} from dashboard_daily_rollups
+        where date >= %(since)s and platform = %(platform)s
+          and reading_date > date - %(unread_days)s::integer
+          and social_profile_id not in (select unnest(%(leaders)s::bigint[]))
+        group by 1)
+    select array({_BEST} order by 1)
+"""
+
+
+def leader_ids(rt: Runtime, platform: str) -> list[int]:
+    values = {
+        "platform": platform,
+        "since": rt.today() - timedelta(days=rt.settings.leaderboard_leader_days),
+        "places": rt.settings.leaderboard_leader_places,
+        "metrics": _LEADER_METRICS,
+    }
+    return list(scalar(rt.db, _LEADERS, values))
+
+
+def candidate_ids(rt: Runtime, platform: str, leaders: list[int]) -> list[int]:
+    """For each metric, the highest of the profiles that are not `leaders`."""
+    values = {
+        "platform": platform,
+        "since": rt.today() - timedelta(days=rt.settings.leaderboard_candidate_days),
+        "unread_days": rt.settings.leaderboard_unread_days,
+        "limit": rt.settings.leaderboard_candidate_limit,
+        "leaders": leaders,
+    }
+    return list(scalar(rt.db, _CANDIDATES, values))
+
+
+def priority_ids(rt: Runtime, platform: str) -> list[int]:
+    leaders = leader_ids(rt, platform)
+    return leaders + candidate_ids(rt, platform, leaders)
