@@ -26,7 +26,8 @@ _PLAN = """
         array_agg(social_profile_id) as owners, array_agg(distinct social_profile_id) as channels,
         sum(weight)::bigint as weight, sum(files)::bigint as files
     from (
-        select *, (sum(weight) over (order by social_profile_id, id) - 1)::bigint / %(size)s as batch
+        select *,
+            (sum(weight) over (order by social_profile_id, id) - 1)::bigint / %(size)s as batch
         from ({candidates}) v where {rule}
     ) numbered group by batch
 """

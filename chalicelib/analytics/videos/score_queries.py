@@ -119,11 +119,12 @@ _RESULTS = f"""
         select r.*, g.size, g.group_tier, g.group_age, g.group_is_short, {_PERCENTILES},
             2 * r.views / nullif({_of_others("n / 2")} + {_of_others("(n + 1) / 2")}, 0) as multiple
         from ranked r
-        join (select distinct on (number) * from score_groups) g using (number)
         left join peers p using (channel_id, is_short)
+        join (select distinct on (number) * from score_groups) g using (number)
         where r.is_home and r.channel_id = coalesce(%(profile)s::bigint, r.channel_id)
     )
-    select id as youtube_video_id, %(day)s::date as date, (({_WEIGHTED}) / ({_WEIGHTS}))::real as score,
+    select id as youtube_video_id, %(day)s::date as date,
+        (({_WEIGHTED}) / ({_WEIGHTS}))::real as score,
         velocity::real, reach::real, engagement::real,
         velocity_percentile::real, reach_percentile::real, engagement_percentile::real,
         multiple::real as outlier_multiple, size as group_size, group_tier, group_age,

@@ -95,7 +95,9 @@ def _why_none(rt: Runtime) -> str:
     )
     if found >= settings.video_score_min_group:
         return f"None of this channel's videos has {enough}, with the counts that a score needs."
-    return f"A comparison needs {settings.video_score_min_group} videos with {enough}; found {found}."
+    return (
+        f"A comparison needs {settings.video_score_min_group} videos with {enough}; found {found}."
+    )
 
 
 def _ensure_month(rt: Runtime, day: date) -> None:

@@ -58,7 +58,12 @@ COMMANDS = (
         "youtube:prune-inactive-video-metrics",
         "analytics.videos.pruning:prune_metrics",
         "Delete the video readings of every channel that is not tracked, PRO and syncing.",
-        (DRY_RUN, Option("--batch-size", "Readings for one transaction.", int, 50_000), *_BRAKE, YES),
+        (
+            DRY_RUN,
+            Option("--batch-size", "Readings for one transaction.", int, 50_000),
+            *_BRAKE,
+            YES,
+        ),
     ),
     Command(
         "youtube:prune-inactive-video-records",
