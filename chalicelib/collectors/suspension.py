@@ -7,6 +7,7 @@ import math
 from datetime import timedelta
 from uuid import UUID
 
+from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, Refusal
 from chalicelib.core.run import Run
@@ -117,6 +118,7 @@ def _mark_as_retest(rt: Runtime, client: UUID, job: str) -> None:
 
 
 def _requeue_held_jobs(rt: Runtime, client: UUID) -> None:
+    lock_queueing(rt)
     rt.db.execute(
         "update collector_jobs set status = 'queued', lease_expires_at = null,"
         " collector_client_id = null, attempts = attempts - (not is_retest)::integer"

@@ -17,6 +17,12 @@ log = logging.getLogger(__name__)
 _MESSAGES_PER_CALL = 10
 _SENT_AT_ONCE = 200  # By a command or worker that has just ended; the sweep sends the rest.
 
+_WITH_UNSENT = """
+    select name from unnest(%s::text[]) name, lateral (
+        select from tasks
+        where queue = name and status = 'waiting' and resend_at is null and run_at <= %s limit 1) due
+"""
+
 # Marked before sending: a crash in between only delays a task until its resend time. The wait
 # grows with the task's age, so that a long backlog is not sent over and over.
 _TAKE_UNSENT = """
@@ -40,6 +46,11 @@ _RELEASE_LOST_WORKERS = """
         error = 'The worker was killed or ran out of time.'
     where queue = %(queue)s and status = 'running' and run_at <= %(now)s
 """
+
+
+def queues_with_unsent(rt: Runtime) -> list[Queue]:
+    names = rt.db.execute(_WITH_UNSENT, [list(QUEUES), rt.now()])
+    return [QUEUES[name] for (name,) in names]
 
 
 def send(rt: Runtime, queue: Queue, limit: int, again: bool = True) -> int:
@@ -74,7 +85,7 @@ def send_new(rt: Runtime) -> None:
     Retries and deferred tasks are left too, so that a task that defers itself cannot spin.
     """
     try:
-        for queue in QUEUES.values():
+        for queue in queues_with_unsent(rt):
             send(rt, queue, _SENT_AT_ONCE, again=False)
     except Exception:
         log.exception("Could not send new tasks")
@@ -94,7 +105,7 @@ def sweep(run: Run) -> None:
     dead_tasks.update_alerts(rt)
     emit_metrics(rt, DeadTasks=scalar(rt.db, "select count(*) from tasks where status = 'dead'"))
     # A share for each queue in turn, so that a flood in one does not hold up the others.
-    busy = list(QUEUES.values())
+    busy = queues_with_unsent(rt)
     while busy and not run.out_of_time:
         sent = {queue: send(rt, queue, _SENT_AT_ONCE) for queue in busy}
         run.counts["sent"] += sum(sent.values())

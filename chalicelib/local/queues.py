@@ -50,7 +50,7 @@ def feed(rt: Runtime) -> None:
     """Send what is due. On one machine this can be done every second, not every minute."""
     rt.database.discard_if_dead()
     dispatch.release_lost(rt)
-    for queue in QUEUES.values():
+    for queue in dispatch.queues_with_unsent(rt):
         dispatch.send(rt, queue, _IN_FLIGHT)
 
 
