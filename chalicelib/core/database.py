@@ -97,10 +97,12 @@ def scalar(db: Connection, query: str, parameters: Any = None) -> Any:
 def delete_in_batches(db: Connection, table: str, condition: str, parameters: Any) -> int:
     """Delete in short transactions; a long one would hold back vacuum on the job queue."""
     batch, total = 10_000, 0
-    query = (
-        f"delete from {table} where ctid = any(array("
-        f"select ctid from {table} where {condition} limit {batch}))"
-    )
+    # A ctid finds the row at once, but repeats across a table's partitions.
+    query = f"""
+        with doomed as materialized (
+            select tableoid as part, ctid as place from {table} where {condition} limit {batch})
+        delete from {table} where ctid = any(array(select place from doomed))
+            and (tableoid, ctid) in (select part, place from doomed)"""
     while True:
         deleted = db.execute(query, parameters).rowcount
         total += deleted
