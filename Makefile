@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-package lint bench docs aws
+.PHONY: run test test-browser test-package lint bench soak docs aws
 
 run: .venv/.run
 	@exec $(BIN)/postbox serve $(ARGS)
@@ -13,7 +13,7 @@ test-browser: .venv/.browser
 	$(BIN)/pytest -m browser tests/web/browser $(ARGS)
 
 test-package: .venv/.package .venv-aws/.installed
-	$(BIN)/pytest -m package tests/aws $(ARGS)
+	$(BIN)/pytest -m package $(ARGS)
 
 aws: .venv-aws/.installed
 	@echo "Ready. Deploy with: .venv-aws/bin/postbox aws:deploy --stage prod" >&2
@@ -27,6 +27,9 @@ lint: .venv/.dev
 bench: .venv/.bench
 	-@$(MAKE) --no-print-directory .venv-aws/.installed
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+soak: .venv/.dev
+	$(BIN)/python -m tests.soak $(ARGS)
 
 docs: .venv/.dev
 	$(BIN)/python -m tests.reference

@@ -5,7 +5,6 @@ import itertools
 import os
 import tempfile
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import hypothesis
@@ -20,6 +19,7 @@ from chalicelib.core.console import Console
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings
 from chalicelib.local.postgres import EmbeddedPostgres
+from tests.support.clock import FakeClock
 from tests.support.isolation import isolate_environment
 
 pytest_plugins = ["tests.support.youtube"]
@@ -59,17 +59,6 @@ def new_database(server_url):
         yield create
         for name in names:
             server.execute(f"drop database {name} with (force)")
-
-
-class FakeClock:
-    def __init__(self):
-        self.now = datetime(2027, 3, 10, 12, 0, tzinfo=UTC)
-
-    def __call__(self):
-        return self.now
-
-    def advance(self, **amount):
-        self.now += timedelta(**amount)
 
 
 @pytest.fixture

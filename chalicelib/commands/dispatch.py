@@ -20,7 +20,8 @@ _SENT_AT_ONCE = 200  # By a command or worker that has just ended; the sweep sen
 _WITH_UNSENT = """
     select name from unnest(%s::text[]) name, lateral (
         select from tasks
-        where queue = name and status = 'waiting' and resend_at is null and run_at <= %s limit 1) due
+        where queue = name and status = 'waiting' and resend_at is null and run_at <= %s
+        limit 1) due
 """
 
 # Marked before sending: a crash in between only delays a task until its resend time. The wait

@@ -21,6 +21,7 @@ def prune(run: Run) -> None:
         ("command_runs", "ended_at", settings.history_retention_days),
         ("alerts", "cleared_at", settings.history_retention_days),
         ("alert_notices", "created_at", settings.history_retention_days),
+        ("youtube_video_sync_runs", "date", settings.history_retention_days),
         ("youtube_quota_days", "day", settings.youtube_quota_history_days),
         ("google_api_quota_usages", "hour", settings.youtube_quota_history_days),
         ("dashboard_rollup_builds", "date", settings.rollup_retention_days),

@@ -9,7 +9,7 @@ import psutil
 import pytest
 import requests
 
-from tests.support.collector import JOBS, handle_of, result_for
+from tests.support.collector import JOBS, drain_over_http
 from tests.support.http_stand_in import stand_in
 from tests.support.processes import Installation, eventually
 
@@ -26,15 +26,6 @@ def postgres_of(installation):
     return psutil.Process(int(pid))
 
 
-def drain(url, token, **changes):
-    with requests.Session() as session:
-        session.headers["Authorization"] = f"Bearer {token}"
-        while job := session.post(f"{url}{JOBS}/lease", json={"source": "instagram"}).json()["job"]:
-            result = result_for(handle_of(job), **changes)
-            reply = session.post(f"{url}{JOBS}/{job['id']}/complete", json={"result": result})
-            assert reply.status_code == 200
-
-
 def test_import_drain_kill_restart_and_export(installation):
     links = "".join(f"instagram.com/user{n}\n" for n in range(60))
     with stand_in() as cdn:
@@ -44,7 +35,12 @@ def test_import_drain_kill_restart_and_export(installation):
             installation.output("watchers:import", "-", input=links)
             with ThreadPoolExecutor(4) as pool:
                 picture = f"{cdn.url}/a.jpg"
-                list(pool.map(lambda _: drain(server.url, token, thumbnail_url=picture), range(4)))
+                list(
+                    pool.map(
+                        lambda _: drain_over_http(server.url, token, thumbnail_url=picture),
+                        range(4),
+                    )
+                )
             postgres = postgres_of(installation)
             for process in (server, *postgres.children(), postgres):
                 with suppress(psutil.NoSuchProcess):

@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+import requests
+
 from chalicelib.access import tokens
 from chalicelib.collectors.jobs import INPUT_URL, queue_jobs
 from chalicelib.web.application import create_app
@@ -103,6 +105,15 @@ class Collector:
             assert self.complete(job, **changes).status == 200
             handles.append(handle_of(job))
         return handles
+
+
+def drain_over_http(url, token, **changes):
+    with requests.Session() as session:
+        session.headers["Authorization"] = f"Bearer {token}"
+        while job := session.post(f"{url}{JOBS}/lease", json={"source": "instagram"}).json()["job"]:
+            result = result_for(handle_of(job), **changes)
+            reply = session.post(f"{url}{JOBS}/{job['id']}/complete", json={"result": result})
+            assert reply.status_code == 200
 
 
 def add_profiles(rt, *handles, last_scraped_at=None):

@@ -21,14 +21,15 @@ def eventually(condition, seconds=60):
 
 
 class Installation:
-    def __init__(self, folder, **variables):
+    def __init__(self, folder, program=POSTBOX, **variables):
+        self.program = program
         self.home = folder / "home with spaces"
         self.log = folder / "serve.log"
         self.environment = os.environ | {"POSTBOX_HOME": str(self.home)} | variables
 
     def run(self, *arguments, input=""):
         return subprocess.run(
-            [POSTBOX, *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             env=self.environment,
             input=input,
             capture_output=True,
@@ -45,7 +46,7 @@ class Installation:
         """Yield the process, with its address as `url`. Ctrl-C ends it."""
         with self.log.open("w") as log:
             server = subprocess.Popen(
-                [POSTBOX, "serve", "--port", "0", *options],
+                [self.program, "serve", "--port", "0", *options],
                 env=self.environment,
                 stdout=log,
                 stderr=log,
