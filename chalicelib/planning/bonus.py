@@ -41,11 +41,12 @@ def room_today(rt: Runtime) -> int:
     return max(0, rt.settings.bonus_scraping_max_daily_jobs - int(used))
 
 
-def candidates(rt: Runtime, platform: str, free: str, most: int) -> list[int]:
+def candidates(rt: Runtime, platform: str, free: str, most: int | None = None) -> list[int]:
     """Nearest bucket first, then most followers. `free` is the platform's own condition on `p`."""
+    room = room_today(rt)
     values = rotation.platform_parameters(rt, platform) | {
         "priority_ids": priority_ids(rt, platform),
-        "most": min(most, room_today(rt)),
+        "most": min(most or room, room),
     }
     return [profile_id for (profile_id,) in rt.db.execute(_CANDIDATES.format(free=free), values)]
 

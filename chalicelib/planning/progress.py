@@ -10,6 +10,7 @@ from chalicelib.core.rows import write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
+from chalicelib.planning.youtube import HAS_ID
 
 _PACE_WINDOW = timedelta(hours=1)
 _SHORTEST_PACE = timedelta(minutes=1)  # The first few readings must not pass for a pace.
@@ -22,7 +23,10 @@ _TRIED = {
         from collector_jobs
         where (finished_at is null or finished_at >= %(day_start)s) and job_type <> 'bonus_scrape'
         group by handle) tried using (handle)""",
-    "youtube": "(select false as planned, false as ended) tried on true",
+    "youtube": """(
+        select social_profile_id, true as planned, outcome <> 'queued' as ended
+        from youtube_channel_updates where date = %(today)s
+        ) tried on tried.social_profile_id = p.id""",
 }
 
 # What the rotation calls for is due even if no planner has run.
@@ -31,6 +35,7 @@ _DUE = f"""
         {rotation.UNREAD_TODAY} and tried.ended as failed
     from social_profiles p left join {{tried}}
     where p.platform = %(platform)s and {rotation.PLANNABLE}
+      and (p.platform = 'instagram' or {HAS_ID})
       and (tried.planned or {rotation.UNREAD_TODAY} and {rotation.DUE})
 """
 

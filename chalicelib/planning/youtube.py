@@ -3,20 +3,23 @@
 from chalicelib.core.run import Run
 from chalicelib.core.tasks import enqueue
 from chalicelib.planning import rotation
+from chalicelib.planning.priority import priority_ids
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.keys import youtube_is_off
 
-# Read every day, and first.
-_PRIORITY = "p.pro_enabled"
+HAS_ID = "p.external_id is not null"
+
+# Read every day, and first. Needs `priority_ids`.
+_PRIORITY = f"(p.pro_enabled and p.missing_since is null or {rotation.IS_PRIORITY})"
 
 # Once a day, so that a channel that is gone costs one try. Only an outage earns another.
 _WANTED = f"""
     select p.id, {_PRIORITY} as is_priority
     from social_profiles p
     left join youtube_channel_updates planned on planned.social_profile_id = p.id
-    where p.platform = 'youtube' and p.external_id is not null
+    where p.platform = 'youtube' and {HAS_ID}
       and {rotation.PLANNABLE} and {rotation.UNREAD_TODAY}
-      and ({_PRIORITY} and p.missing_since is null or {rotation.DUE})
+      and ({_PRIORITY} or {rotation.DUE})
       and (planned.date = %(today)s and planned.outcome <> 'unavailable') is not true
     order by p.last_scraped_at nulls first, p.id
 """
@@ -32,6 +35,7 @@ def queue_daily(run: Run, dry_run: bool) -> None:
     if youtube_is_off(run):
         return
     values = rotation.parameters(rt, rt.settings.youtube_rotation_days)
+    values["priority_ids"] = priority_ids(rt, "youtube")
     wanted = rt.db.execute(_WANTED, values).fetchall()
     priority = [profile_id for profile_id, is_priority in wanted if is_priority]
     regular = [profile_id for profile_id, is_priority in wanted if not is_priority]

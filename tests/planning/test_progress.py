@@ -6,13 +6,15 @@ from chalicelib.analytics.boards.commands import refresh_is_queued
 from chalicelib.planning.progress import platform_progress
 from tests.support.boards import Profile, store
 from tests.support.collector import Collector, add_jobs, add_profiles
+from tests.support.tasks import drain_tasks
+from tests.support.youtube import track
 
 PLAN = "social:queue-daily-instagram"
 RECORD = "social:record-daily-progress"
 
 
-def counts(rt):
-    progress = platform_progress(rt, "instagram")
+def counts(rt, platform="instagram"):
+    progress = platform_progress(rt, platform)
     return progress.due, progress.done, progress.failed, progress.waiting
 
 
@@ -82,3 +84,20 @@ def test_the_days_completion_queues_one_rebuild(rt, command):
     assert command("dashboard:refresh").counts["rollups"] == 1
     command(RECORD)
     assert not refresh_is_queued(rt)
+
+
+def test_youtube_progress_follows_the_channel_updates(rt, youtube, command):
+    track(rt, *(youtube.world.add_channel() for _ in range(3)))
+    youtube.world.channels.popitem()
+    # Known by its handle alone, so no planner asks for it.
+    rt.db.execute(
+        "insert into social_profiles (platform, handle, created_at) values ('youtube', 'x', %s)",
+        [rt.now()],
+    )
+    command("social:scrape-daily-followers")
+    assert counts(rt, "youtube") == (3, 0, 0, 3)
+    drain_tasks(rt)
+    assert counts(rt, "youtube") == (3, 2, 1, 0)
+    assert command(RECORD).counts == {"completed": 1}
+    rows = json.loads(command("social:daily-progress", format="json", workspace="default").out)
+    assert [(row["platform"], row["done"]) for row in rows] == [("youtube", 2)]

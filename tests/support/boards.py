@@ -63,10 +63,11 @@ def history_file(*rows):
     return io.BytesIO("\n".join(["url,date,followers_count", *lines]).encode())
 
 
-def populate(rt, profiles, workspaces, days):
+def populate(rt, profiles, workspaces, days, only=None):
     """Instagram profiles with skewed sizes, each read on the `days` days before today.
 
-    Every profile has a watcher, and every fifth a second one.
+    Every profile has a watcher, and every fifth a second one. `only` thins the history out to
+    the readings of these ages in days.
     """
     values = {"profiles": profiles, "workspaces": workspaces, "days": days, "now": rt.now()}
     for statement in (
@@ -81,7 +82,7 @@ def populate(rt, profiles, workspaces, days):
         on conflict do nothing""",
     ):
         rt.db.execute(statement, values)
-    for age in range(days, 0, -1):  # Day by day, as real readings lie on disk.
+    for age in only or range(days, 0, -1):  # Day by day, as real readings lie on disk.
         rt.db.execute(
             """insert into social_profile_daily_metrics
                 (social_profile_id, date, taken_at, followers_count, following_count, post_count)

@@ -80,6 +80,14 @@ COMMANDS = (
         schedule="*/15 * * * *",
         heartbeat="instagram_bonus_scrapes",
     ),
+    Command(
+        "social:bonus-youtube-scrapes",
+        "planning.bonus_youtube:queue_bonus",
+        "Spend spare YouTube quota on channels from the coming days' buckets.",
+        (DRY_RUN,),
+        schedule="0 10-22/2 * * *",
+        heartbeat="youtube_bonus_scrapes",
+    ),
 )
 
 TASKS: dict[str, str] = {}

@@ -11,7 +11,7 @@ COMMANDS = (
     Command(
         "social:scrape-daily-followers",
         "planning.youtube:queue_daily",
-        "Queue today's channel updates: PRO channels, the rotation bucket and overdue ones.",
+        "Queue today's channel updates: PRO and priority channels, the bucket and overdue ones.",
         (DRY_RUN,),
         schedule="5 * * * *",
         heartbeat="youtube_daily_scrape",
