@@ -1,0 +1,103 @@
+"""The daily steps as an ORM would run them: a loop over profiles, with queries for each.
+
+Each is one transaction of prepared statements over a local socket, which flatters it.
+"""
+
+import heapq
+import json
+from datetime import timedelta
+
+from chalicelib.analytics.boards.metrics import COUNT_METRICS, GROWTH_DAYS, GROWTH_METRICS, METRICS
+from chalicelib.planning import rotation
+from chalicelib.planning.priority import priority_ids
+from tests.support.youtube import column
+
+VALUES = COUNT_METRICS + GROWTH_METRICS
+READINGS = "from social_profile_daily_metrics where social_profile_id = %s"
+LATEST = "order by date desc limit 1"
+
+
+def create_tables(rt):
+    rt.db.execute("create table slow_rollups (like dashboard_daily_rollups including all)")
+    rt.db.execute(
+        "create table slow_places (workspace_id bigint, date date, metric text, place integer,"
+        " social_profile_id bigint, value numeric, unique (workspace_id, date, metric, place))"
+    )
+
+
+def _everyone(rt):
+    return column(rt, "select id from social_profiles order by id")
+
+
+def _growth(rt, profile_id, read_on, followers, days):
+    earlier = rt.db.execute(
+        f"select date, followers_count {READINGS} and date between %s and %s"
+        f" and followers_count is not null {LATEST}",
+        [profile_id, read_on - timedelta(days=days + 7), read_on - timedelta(days=days)],
+    ).fetchone()
+    if earlier is None or followers is None:
+        return None, None
+    change = (followers - earlier[1]) * days / (read_on - earlier[0]).days
+    return round(change, 2), round(100 * change / earlier[1], 4) if earlier[1] >= 100 else None
+
+
+def rollup(rt, day):
+    latest = f"select date, {', '.join(COUNT_METRICS)} {READINGS} and date <= %s {LATEST}"
+    insert = (
+        f"insert into slow_rollups (platform, date, social_profile_id, reading_date,"
+        f" {', '.join(VALUES)}) values ('instagram', %s, %s, %s{', %s' * len(VALUES)})"
+    )
+    for profile_id in _everyone(rt):
+        reading = rt.db.execute(latest, [profile_id, day]).fetchone()
+        growth = [v for days in GROWTH_DAYS for v in _growth(rt, profile_id, *reading[:2], days)]
+        rt.db.execute(insert, [day, profile_id, *reading, *growth])
+
+
+def _rank(rt, day, workspace_id, profile_ids):
+    query = (
+        f"select {', '.join(VALUES)} from slow_rollups where date = %s and social_profile_id = %s"
+    )
+    rows = {member: rt.db.execute(query, [day, member]).fetchone() for member in profile_ids}
+    for metric, (name, direction) in METRICS.items():
+        at, sign = VALUES.index(name), -1 if direction == "desc" else 1
+        known = ((sign * row[at], member) for member, row in rows.items() if row[at] is not None)
+        best = heapq.nsmallest(rt.settings.leaderboard_places, known)
+        rt.db.cursor().executemany(
+            "insert into slow_places values (%s, %s, %s, %s, %s, %s)",
+            [
+                (workspace_id, day, metric, place, member, sign * key)
+                for place, (key, member) in enumerate(best, 1)
+            ],
+        )
+
+
+def workspace_boards(rt, day):
+    watched = "select social_profile_id from watchers where workspace_id = %s"
+    for workspace_id in column(rt, "select id from workspaces"):
+        _rank(rt, day, workspace_id, column(rt, watched, workspace_id))
+
+
+def global_boards(rt, day):
+    _rank(rt, day, None, _everyone(rt))
+
+
+def planner(rt, day):
+    """Only the priority set and the bucket: it leaves out the rules for overdue and missing."""
+    priority, days = set(priority_ids(rt, "instagram")), rt.settings.instagram_rotation_days
+    today = rotation.parameters(rt, days)
+    profile = "select handle, last_scraped_at from social_profiles where id = %s"
+    has_job = (
+        "select from collector_jobs where handle = %s and source = 'instagram'"
+        " and finished_at is null"
+    )
+    for profile_id in _everyone(rt):
+        handle, read_at = rt.db.execute(profile, [profile_id]).fetchone()
+        due = profile_id in priority or profile_id % days == today["bucket"]
+        if due and read_at < today["day_start"] and not rt.db.execute(has_job, [handle]).rowcount:
+            payload = {"job_type": "daily_scrape", "social_profile_id": profile_id}
+            payload["input_url"] = f"https://www.instagram.com/{handle}/"
+            rt.db.execute(
+                "insert into collector_jobs (created_at, source, handle, job_type, priority,"
+                " awaited, payload) values (%s, 'instagram', %s, 'daily_scrape', %s, false, %s)",
+                [today["now"], handle, 20 if profile_id in priority else 10, json.dumps(payload)],
+            )
