@@ -17,14 +17,15 @@ VIDEO_COLUMNS = {
     "view_count": "v.view_count",
     "like_count": "v.like_count",
     "comment_count": "v.comment_count",
-    "score": "(select score from youtube_video_scores"
-    " where youtube_video_id = v.id order by date desc limit 1)",
+    "score": "s.score",
+    "outlier_multiple": "s.outlier_multiple",
     "profile_id": "v.social_profile_id",
     "removed_at": "v.removed_at",
 }
 
 _VIDEOS = f"""
     select v.id, {", ".join(VIDEO_COLUMNS.values())} from youtube_videos v
+    left join latest_video_score(v.id) s on true
     where v.id > %s order by v.id limit %s
 """
 

@@ -11,6 +11,7 @@ from chalicelib.core.settings.collectors import CollectorSettings
 from chalicelib.core.settings.daily import DailySettings
 from chalicelib.core.settings.health import HealthSettings
 from chalicelib.core.settings.installation import InstallationSettings
+from chalicelib.core.settings.videos import VideoSettings
 from chalicelib.core.settings.youtube import YouTubeSettings
 
 _S = TypeVar("_S", bound=BaseSettings)
@@ -20,6 +21,7 @@ class Settings(
     BaseSettings,
     AdminSettings,
     DailySettings,
+    VideoSettings,
     YouTubeSettings,
     HealthSettings,
     CollectorSettings,

@@ -1,0 +1,171 @@
+"""youtube:aggregate-video-stats-tracking: which videos got a reading, and why the others did not.
+
+Videos are counted a channel at a time from indexes. Only the eligible ones, and any others that
+have a reading all the same, are looked at one by one.
+"""
+
+from collections import Counter
+from datetime import date, timedelta
+
+from chalicelib.analytics.days import refuse_together, requested_days
+from chalicelib.analytics.videos import pruning, steps
+from chalicelib.core.clock import start_of
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+from chalicelib.youtube.eligibility import video_channels
+
+_TABLE = "youtube_video_stats_daily_aggregations"
+_REASONS = (
+    *("removed", "sync_disabled", "tracking_disabled"),
+    *("before_cutoff", "over_limit", "not_synced"),
+)
+_COLUMNS = (
+    *("total_videos", "videos_with_metrics", "eligible_videos", "eligible_with_metrics"),
+    *(f"missing_{reason}" for reason in _REASONS),
+    *("auto_sync_profiles", "pro_profiles", "standard_profiles"),
+    *("pro_eligible_videos", "standard_eligible_videos", "shorts_total", "shorts_with_metrics"),
+)
+
+# `off` is the reason for all of a channel's videos. A sync that started later was not on yet.
+_CHANNELS = """
+    select c.id, c.start_date, c.video_limit,
+        case when c.pro_enabled then 'pro' else 'standard' end as kind,
+        case when not c.sync_enabled or c.start_date > %(day)s then 'sync_disabled'
+             when not c.is_tracked then 'tracking_disabled' end as off
+    from {channels}
+"""
+
+_OF_CHANNEL = "from youtube_videos v where v.social_profile_id = c.id and v.published_at < %(end)s"
+_BEFORE_CUTOFF = "is_before_cutoff(v.published_at, v.taken_by_first_sync, c.start_date)"
+
+# The cutoff's two halves let youtube_videos_after_first_sync and youtube_videos_removed serve.
+_STORED = f"""
+    with counted as materialized (
+        select c.off, c.kind, (select count(*) {_OF_CHANNEL}) as videos,
+            (select count(*) {_OF_CHANNEL} and v.removed_at < %(end)s) as removed,
+            case when c.off is null then
+                (select count(*) {_OF_CHANNEL} and v.removed_at is null and {_BEFORE_CUTOFF}
+                    and not v.taken_by_first_sync and v.published_at < c.start_date)
+                + (select count(*) {_OF_CHANNEL} and v.removed_at >= %(end)s and {_BEFORE_CUTOFF})
+            else 0 end as before_cutoff
+        from coverage_channels c
+    )
+    select off, kind, count(*), count(*) filter (where videos > removed + before_cutoff),
+        sum(videos)::bigint, sum(removed)::bigint, sum(before_cutoff)::bigint
+    from counted group by off, kind
+"""
+
+# `place` is the reason that a video has if its reading is missing. A full join is never a nested
+# loop, which the planner would pick for a day that its statistics have not seen.
+_READ = f"""
+    select e.kind, e.is_short, m.youtube_video_id is not null as is_read,
+        case when e.id is not null then 'not_synced' else (
+            select case when v.removed_at < %(end)s then 'removed'
+                        when c.off is not null then c.off
+                        when {_BEFORE_CUTOFF} then 'before_cutoff'
+                        else 'over_limit' end
+            from youtube_videos v join coverage_channels c on c.id = v.social_profile_id
+            where v.id = m.youtube_video_id and v.published_at < %(end)s
+        ) end as place,
+        count(*)
+    from (
+        select v.id, c.kind, v.is_effective_short as is_short
+        from coverage_channels c, eligible_videos(c.id, c.start_date, c.video_limit, %(end)s) v
+        where c.off is null
+    ) e full join (
+        select youtube_video_id from youtube_video_daily_metrics where date = %(day)s
+    ) m on m.youtube_video_id = e.id
+    group by 1, 2, 3, 4
+"""
+
+_UPSERT = f"""
+    insert into {_TABLE} (date, calculated_at, {", ".join(_COLUMNS)})
+    values (%s, %s, {", ".join(["%s"] * len(_COLUMNS))})
+    on conflict (date) do update
+    set {", ".join(f"{name} = excluded.{name}" for name in ("calculated_at", *_COLUMNS))}
+"""
+
+
+def aggregate_coverage(
+    run: Run,
+    date: date | None,
+    backfill: bool,
+    backfill_from: date | None,
+    enforce_limits: bool,
+    dry_run: bool,
+    yes: bool,
+) -> None:
+    rt = run.rt
+    refuse_together(
+        {
+            "--date": date,
+            "--backfill": backfill,
+            "--backfill-from": backfill_from,
+            "--enforce-limits": enforce_limits,
+        }
+    )
+    if enforce_limits:
+        pruning.enforce_limits(run, dry_run, yes)
+        return
+    days = _uncounted_days(run) if backfill else requested_days(rt.today(), date, backfill_from)
+    for day in steps.each_day(run, "Counting", days):
+        figures = _count(rt, day)
+        with rt.db.transaction():
+            if not dry_run:
+                rt.db.execute(_UPSERT, [day, rt.now(), *(figures[name] for name in _COLUMNS)])
+            run.counts["days"] += 1
+            steps.done(run, day)
+        run.console.result(f"{day}: {_describe(figures)}")
+
+
+def _uncounted_days(run: Run) -> list[date]:
+    """A day that was counted before it was over is counted again."""
+    query = f"select date from {_TABLE} where calculated_at >= date + 1"
+    counted = {day for (day,) in run.rt.db.execute(query)}
+    days = steps.days_with_readings(run)
+    if skipped := len(counted.intersection(days)):
+        run.console.result(f"{skipped:,} days are counted already; --backfill-from redoes them.")
+    return [day for day in days if day not in counted]
+
+
+def _count(rt: Runtime, day: date) -> Counter[str]:
+    values = {"day": day, "end": start_of(day + timedelta(days=1))}
+    # One snapshot, so that the figures add up while the sync is writing.
+    with steps.bulk_transaction(rt, "repeatable read"):
+        channels = _CHANNELS.format(channels=video_channels(rt))
+        steps.temporary_table(rt, "coverage_channels", channels, values)
+        rt.db.execute("create index on coverage_channels (id)")
+        stored = rt.db.execute(_STORED, values, prepare=False).fetchall()
+        read = rt.db.execute(_READ, values, prepare=False).fetchall()
+
+    # Every video starts out as missing, and those with a reading are taken off again.
+    figures: Counter[str] = Counter()
+    for off, kind, profiles, with_videos, videos, removed, before_cutoff in stored:
+        figures["total_videos"] += videos
+        figures["missing_removed"] += removed
+        figures["missing_before_cutoff"] += before_cutoff
+        figures[f"missing_{off or 'over_limit'}"] += videos - removed - before_cutoff
+        if off != "sync_disabled":
+            figures["auto_sync_profiles"] += profiles
+        if off is None:
+            figures[f"{kind}_profiles"] += with_videos
+    for kind, is_short, is_read, place, videos in read:
+        if place == "not_synced":
+            figures["missing_over_limit"] -= videos
+            figures["missing_not_synced"] += videos
+            figures["eligible_videos"] += videos
+            figures[f"{kind}_eligible_videos"] += videos
+            figures["eligible_with_metrics"] += videos * is_read
+            figures["shorts_total"] += videos * is_short
+            figures["shorts_with_metrics"] += videos * is_short * is_read
+        if is_read and place is not None:  # No place: it was published after the day.
+            figures["videos_with_metrics"] += videos
+            figures[f"missing_{place}"] -= videos
+    return figures
+
+
+def _describe(figures: Counter[str]) -> str:
+    read, eligible = figures["eligible_with_metrics"], figures["eligible_videos"]
+    share = f" ({read / eligible:.2%})" if eligible else ""
+    missing = ", ".join(f"{reason} {figures[f'missing_{reason}']:,}" for reason in _REASONS)
+    return f"{read:,} of {eligible:,} eligible videos read{share}. Missing: {missing}."

@@ -1,0 +1,150 @@
+"""Deletes video data by a rule: diagnosis, confirmation, then a transaction for each batch.
+
+The diagnosis lists the doomed videos in batches, in a temporary table. A resumed run lists what
+is left anew, so its cursor only says that the operator has agreed.
+"""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psycopg
+
+from chalicelib.analytics.videos import steps
+from chalicelib.core.run import Run
+from chalicelib.youtube.eligibility import syncing_channels
+
+log = logging.getLogger(__name__)
+
+_BATCHES_PER_NOTE = 20
+
+# A channel's videos follow each other, so a batch has few channels to lock.
+_PLAN = """
+    create temporary table doomed as
+    select row_number() over (order by batch) as number, array_agg(id) as videos,
+        array_agg(social_profile_id) as owners, array_agg(distinct social_profile_id) as channels,
+        sum(weight)::bigint as weight, sum(files)::bigint as files
+    from (
+        select *,
+            (sum(weight) over (order by social_profile_id, id) - 1)::bigint / %(size)s as batch
+        from ({candidates}) v where {rule}
+    ) numbered group by batch
+"""
+
+_DIAGNOSIS = """
+    select count(*), coalesce(sum(weight), 0)::bigint, coalesce(sum(files), 0)::bigint,
+        (select count(distinct id) from doomed, unnest(channels) id),
+        (select count(*) from {syncing}
+         where not c.pro_enabled and c.id in (select unnest(channels) from doomed))
+    from doomed
+"""
+
+# With these, a channel is switched on either before the batch's check or after its commit.
+_LOCKS = (
+    "select from social_profiles where id = any(%(channels)s) order by id for update",
+    "select from youtube_video_syncs where social_profile_id = any(%(channels)s)"
+    " order by social_profile_id for update",
+)
+
+_STILL_DOOMED = """
+    array(select v.id from doomed, unnest(videos, owners) v(id, social_profile_id)
+          where number = %(number)s and {rule})
+"""
+
+_SIZES = """
+    select name, pg_size_pretty(coalesce(
+        (select sum(pg_total_relation_size(relid)) from pg_partition_tree(name::regclass)),
+        pg_total_relation_size(name::regclass)))
+    from unnest(%s::text[]) name
+"""
+
+
+@dataclass(frozen=True)
+class Target:
+    unit: str  # What is counted, in the plural.
+    tables: tuple[str, ...]
+    # Videos with id, social_profile_id, weight (how many units each stands for) and files.
+    candidates: str
+    # Is handed SQL for an array of video ids, with its values. Returns the units deleted.
+    delete: Callable[[Run, str, dict[str, object]], int]
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """`rule` is a condition on v.id and v.social_profile_id.
+
+    It may narrow its work to %(channels)s, which is null when all channels are meant.
+    """
+
+    run: Run
+    target: Target
+    rule: str
+    batch_size: int
+
+    def carry_out(self, dry_run: bool, yes: bool) -> None:
+        run, unit = self.run, self.target.unit
+        try:
+            batches, total = self._diagnose()
+            if dry_run or not total:
+                run.console.result("Nothing was deleted.")
+                return
+            if run.cursor is None:
+                run.console.confirm(f"Delete {total:,} {unit} for good?", yes)
+                run.save_cursor("confirmed")
+            self._delete_batches(batches, total)
+        finally:
+            with suppress(psycopg.OperationalError):  # A lost connection has dropped it.
+                run.rt.db.execute("drop table if exists pg_temp.doomed")
+        run.console.result(f"Deleted {run.counts[unit]:,} {unit}.")
+        self._show_sizes("Size after")
+        tables = ", ".join(self.target.tables)
+        run.console.result(
+            f"`VACUUM ANALYZE {tables}` makes the space reusable without blocking anything."
+            " VACUUM FULL returns it to the disk, but locks the tables while it runs."
+        )
+
+    def _diagnose(self) -> tuple[int, int]:
+        rt, say = self.run.rt, self.run.console.result
+        with steps.bulk_transaction(rt):
+            plan = _PLAN.format(candidates=self.target.candidates, rule=self.rule)
+            rt.db.execute(plan, {"size": self.batch_size, "channels": None}, prepare=False)
+            rt.db.execute("create index on doomed (number); analyze doomed (number)")
+            found = rt.db.execute(_DIAGNOSIS.format(syncing=syncing_channels(rt))).fetchone()
+        assert found is not None
+        batches, total, files, channels, syncing = found
+        with_files = f" and {files:,} thumbnail files" if files else ""
+        say(f"To delete: {total:,} {self.target.unit}{with_files} of {channels:,} channels.")
+        say(f"Standard channels that still sync and lose data: {syncing:,}.")
+        self._show_sizes("Size before")
+        return batches, total
+
+    def _delete_batches(self, batches: int, total: int) -> None:
+        run, unit, passed = self.run, self.target.unit, 0
+        with run.console.progress(f"Deleting {unit}", total) as advance:
+            for number in range(1, batches + 1):
+                query = "select channels, weight from doomed where number = %s"
+                [(channels, weight)] = run.rt.db.execute(query, [number])
+                self._delete_batch({"number": number, "channels": channels})
+                passed += weight
+                advance(weight)
+                if number % _BATCHES_PER_NOTE == 0:
+                    log.info("%s of %s %s done", passed, total, unit)
+                if number < batches:
+                    run.pause_if_out_of_time()
+
+    def _delete_batch(self, values: dict[str, object]) -> None:
+        run = self.run
+        while True:
+            # A worker may lock the same rows in another order. Postgres then rolls one side back.
+            with suppress(psycopg.errors.DeadlockDetected), steps.bulk_transaction(run.rt):
+                for lock in _LOCKS:
+                    run.rt.db.execute(lock, values)
+                videos = _STILL_DOOMED.format(rule=self.rule)
+                run.counts[self.target.unit] += self.target.delete(run, videos, values)
+                run.save_cursor(run.cursor)  # For the counts.
+                return
+
+    def _show_sizes(self, label: str) -> None:
+        sizes = self.run.rt.db.execute(_SIZES, [list(self.target.tables)])
+        self.run.console.result(f"{label}: {', '.join(f'{name} {size}' for name, size in sizes)}.")

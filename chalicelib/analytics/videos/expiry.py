@@ -1,0 +1,81 @@
+"""youtube:expire-stats: deletes the statistics that YOUTUBE_STATS_RETENTION_DAYS no longer allows.
+
+Every step can be repeated. Only the walk through the channels keeps a cursor.
+"""
+
+from datetime import date, timedelta
+
+from chalicelib.analytics.videos import steps
+from chalicelib.core.database import scalar
+from chalicelib.core.run import Run
+
+_MONTHLY = {"video_readings": "youtube_video_daily_metrics", "scores": "youtube_video_scores"}
+
+_MONTHS_BEFORE = """
+    select relid::text from pg_partition_tree(%s::regclass)
+    where isleaf and right(relid::text, 7) < %s
+"""
+
+# What is counted: its table, which rows are too old, and the columns to blank if the row stays.
+_OF_CHANNELS: dict[str, tuple[str, str, tuple[str, ...]]] = {
+    "channel_readings": ("social_profile_daily_metrics", "date < %(first)s", ()),
+    "publishing_stats": ("youtube_publishing_stats", "calculated_on < %(first)s", ()),
+    "video_counts": (
+        "youtube_videos",
+        "stats_read_at < %(first)s",
+        ("view_count", "like_count", "comment_count"),
+    ),
+    "related_counts": ("youtube_related_channels", "found_at < %(first)s", ("followers_count",)),
+}
+
+
+def expire_stats(run: Run, dry_run: bool) -> None:
+    days = run.rt.settings.youtube_stats_retention_days
+    if days is None:
+        run.console.result("YOUTUBE_STATS_RETENTION_DAYS is not set, so all statistics are kept.")
+        return
+    first = run.rt.today() - timedelta(days=days - 1)
+    for name, table in _MONTHLY.items():
+        if dry_run:
+            query = f"select count(*) from {table} where date < %s"
+            run.counts[name] += scalar(run.rt.db, query, [first])
+        else:
+            _delete_days_before(run, name, table, first)
+    for batch in steps.each_channel_batch(run, "Channels"):
+        with steps.bulk_transaction(run.rt):
+            _expire_channels(run, {"batch": batch, "first": first}, dry_run)
+            run.save_cursor(batch[-1])
+    found = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sorted(run.counts.items()))
+    run.console.result(f"{'Would delete' if dry_run else 'Deleted'} from before {first}: {found}.")
+
+
+def _delete_days_before(run: Run, name: str, table: str, first: date) -> None:
+    db = run.rt.db
+
+    def note(deleted: int) -> None:
+        run.counts[name] += deleted
+        if deleted:  # So each call gets further than the last.
+            run.pause_if_out_of_time()
+
+    for (month,) in db.execute(_MONTHS_BEFORE, [table, f"{first:%Y_%m}"]).fetchall():
+        rows = scalar(db, f"select count(*) from {month}")
+        # Frees the disk at once and, unlike dropping, locks no other table.
+        if scalar(db, "select pg_relation_size(%s::regclass)", [month]):
+            db.execute(f"truncate {month}")
+        note(rows)
+    for number in range(1, first.day):
+        statement = f"delete from {table} where date = %s"
+        note(db.execute(statement, [first.replace(day=number)], prepare=False).rowcount)
+
+
+def _expire_channels(run: Run, values: dict[str, object], dry_run: bool) -> None:
+    for name, (table, is_old, columns) in _OF_CHANNELS.items():
+        where = f"where social_profile_id = any(%(batch)s) and {is_old}"
+        if columns:
+            where += f" and num_nonnulls({', '.join(columns)}) > 0"
+        if dry_run:
+            run.counts[name] += scalar(run.rt.db, f"select count(*) from {table} {where}", values)
+            continue
+        blanks = ", ".join(f"{column} = null" for column in columns)
+        change = f"update {table} set {blanks}" if columns else f"delete from {table}"
+        run.counts[name] += run.rt.db.execute(f"{change} {where}", values, prepare=False).rowcount

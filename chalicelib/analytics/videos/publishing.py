@@ -1,0 +1,103 @@
+"""youtube:aggregate-publishing-stats: how a channel's uploads do on each weekday."""
+
+from datetime import timedelta
+
+from chalicelib.analytics.videos import steps
+from chalicelib.core.database import scalar
+from chalicelib.core.run import Run
+from chalicelib.youtube.eligibility import video_channels
+
+_QUALIFIED = """
+    select array(
+        select c.id from {channels} where c.id = any(%(batch)s) and c.is_tracked and exists (
+            select from youtube_videos where social_profile_id = c.id and removed_at is null
+            offset %(min_videos)s - 1))
+"""
+
+_UPLOADS_BY_HOUR = ", ".join(f"count(*) filter (where hour = {hour})" for hour in range(24))
+_FIGURES = (
+    *("best_hour_utc", "calculated_on", "video_count", "shorts_count"),
+    *("vfr_median", "vfr_p25", "vfr_p75", "engagement_rate_median", "like_to_view_ratio_median"),
+    "hour_distribution",
+)
+
+# Every weekday gets a row, so one that has lost its videos loses its figures too. Counts are
+# ranked first and divided by the subscribers afterwards, which keeps ties between hours exact.
+_UPSERT = f"""
+    insert into youtube_publishing_stats as old
+        (social_profile_id, day_of_week, {", ".join(_FIGURES)})
+    select c.id, weekday, case when subscribers > 0 then best_hour end, %(today)s,
+        coalesce(regular, 0), coalesce(shorts, 0), views[2] / nullif(subscribers, 0),
+        views[1] / nullif(subscribers, 0), views[3] / nullif(subscribers, 0),
+        reactions / nullif(subscribers, 0), likes_per_view,
+        coalesce(hours, '{[0] * 24}')
+    from unnest(%(channels)s::bigint[]) c(id)
+    left join subscribers_on(c.id, %(today)s) on true
+    cross join lateral (
+        with videos as materialized (
+            select date_part('isodow', published_at)::integer as weekday,
+                date_part('hour', published_at)::integer as hour, is_effective_short as is_short,
+                view_count::float8 as views, like_count::float8 as likes, comment_count as comments
+            from youtube_videos
+            where social_profile_id = c.id and published_at between %(since)s and %(now)s
+              and removed_at is null
+        ), weekdays as (
+            select weekday, count(*) filter (where not is_short) as regular,
+                count(*) filter (where is_short) as shorts,
+                percentile_cont(array[0.25, 0.5, 0.75]) within group (order by views)
+                    filter (where not is_short) as views,
+                percentile_cont(0.5) within group (order by likes + comments)
+                    filter (where not is_short) as reactions,
+                percentile_cont(0.5) within group (order by likes / nullif(views, 0))
+                    filter (where not is_short) as likes_per_view,
+                jsonb_build_array({_UPLOADS_BY_HOUR}) as hours
+            from videos group by weekday
+        ), best_hours as (
+            select distinct on (weekday) weekday, hour as best_hour
+            from videos where not is_short and views is not null
+            group by weekday, hour having count(*) >= %(min_for_hour)s
+            order by weekday, percentile_cont(0.5) within group (order by views) desc, hour
+        )
+        select * from generate_series(1, 7) weekday
+        left join weekdays using (weekday) left join best_hours using (weekday)
+    ) figures
+    on conflict (social_profile_id, day_of_week) do update
+    set {", ".join(f"{figure} = excluded.{figure}" for figure in _FIGURES)},
+        prev_video_count = case when old.calculated_on < excluded.calculated_on
+            then old.video_count else old.prev_video_count end,
+        prev_vfr_median = case when old.calculated_on < excluded.calculated_on
+            then old.vfr_median else old.prev_vfr_median end
+"""
+
+_DELETE_STALE = """
+    delete from youtube_publishing_stats
+    where social_profile_id = any(%(batch)s) and social_profile_id <> all(%(channels)s::bigint[])
+"""
+
+
+def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
+    rt, settings = run.rt, run.rt.settings
+    steps.check_channel(rt, profile)
+    values = {
+        "today": rt.today(),
+        "now": rt.now(),
+        "since": rt.now() - timedelta(days=settings.publishing_stats_days),
+        "min_videos": settings.publishing_stats_min_videos,
+        "min_for_hour": settings.publishing_best_hour_min_videos,
+    }
+    qualified = _QUALIFIED.format(channels=video_channels(rt))
+    for batch in steps.each_channel_batch(run, "Channels", only=profile):
+        with steps.bulk_transaction(rt):
+            channels = scalar(rt.db, qualified, values | {"batch": batch})
+            if not dry_run:
+                for statement in (_DELETE_STALE, _UPSERT):
+                    rt.db.execute(statement, values | {"batch": batch, "channels": channels})
+            run.counts.update(channels=len(channels), skipped=len(batch) - len(channels))
+            run.save_cursor(batch[-1])
+    verb = "Would aggregate" if dry_run else "Aggregated"
+    run.console.result(f"{verb} the weekdays of {run.counts['channels']:,} channels.")
+    if skipped := run.counts["skipped"]:
+        run.console.result(
+            f"{skipped:,} channels are untracked, blocked or have fewer than"
+            f" {settings.publishing_stats_min_videos} videos, and have no publishing stats."
+        )

@@ -1,0 +1,113 @@
+"""youtube:calculate-video-scores. The formulas are in score_queries.py."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from chalicelib.analytics.days import refuse_together, requested_days
+from chalicelib.analytics.videos import steps
+from chalicelib.analytics.videos.score_queries import TABLES
+from chalicelib.core.database import scalar
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+
+_DELETE_REPLACED = """
+    delete from youtube_video_scores
+    where date = %(day)s and (%(force)s or not is_final) and (%(profile)s::bigint is null
+        or youtube_video_id in (
+            select id from youtube_videos where social_profile_id = %(profile)s))
+"""
+
+# A lookup for each video: a join would be planned for a day that seems to have no scores.
+_IS_NEW = """
+    (%(force)s or (select s.is_final from youtube_video_scores s
+                   where s.youtube_video_id = r.youtube_video_id and s.date = %(day)s) is not true)
+"""
+
+# The lock passes over a video that has been pruned meanwhile, where the foreign key would fail.
+_INSERT = f"""
+    insert into youtube_video_scores
+    select r.* from score_results r join youtube_videos v on v.id = r.youtube_video_id
+    where {_IS_NEW} order by v.id for key share of v
+"""
+
+
+def calculate_scores(
+    run: Run,
+    date: date | None,
+    from_: date | None,
+    to: date | None,
+    backfill: bool,
+    profile_id: int | None,
+    force: bool,
+    dry_run: bool,
+) -> None:
+    refuse_together({"--backfill": backfill, "--date, --from or --to": date or from_ or to})
+    days = requested_days(run.rt.today(), date, from_, to)
+    steps.check_channel(run.rt, profile_id)
+    if backfill:
+        days = steps.days_with_readings(run)
+    for day in steps.each_day(run, "Scoring", days):
+        run.console.result(f"{day}: {_score_day(run, day, profile_id, force, dry_run)}")
+
+
+def _score_day(run: Run, day: date, profile_id: int | None, force: bool, dry_run: bool) -> str:
+    rt = run.rt
+    values = _values(rt, day) | {"profile": profile_id, "force": force}
+    if not dry_run:
+        _ensure_month(rt, day)
+    with steps.bulk_transaction(rt):
+        sizes = {name: steps.temporary_table(rt, name, q, values) for name, q in TABLES.items()}
+        if dry_run:
+            new = scalar(rt.db, f"select count(*) from score_results r where {_IS_NEW}", values)
+        else:
+            rt.db.execute(_DELETE_REPLACED, values, prepare=False)
+            new = rt.db.execute(_INSERT, values, prepare=False).rowcount
+        kept = sizes["score_results"] - new
+        run.counts.update(scored=new, kept=kept)
+        steps.done(run, day)
+        if not sizes["score_results"]:
+            return f"no scores. {_why_none(rt)}"
+    outcome = f"{'would score' if dry_run else 'scored'} {new:,} videos"
+    return outcome + (f"; {kept:,} keep their scores (--force replaces them)." if kept else ".")
+
+
+def _values(rt: Runtime, day: date) -> dict[str, Any]:
+    settings = rt.settings
+    return {
+        "day": day,
+        "since": day - timedelta(days=settings.video_score_lookback_days - 1),
+        "is_final": day < rt.today(),
+        "min_readings": settings.video_score_min_readings,
+        "min_group": settings.video_score_min_group,
+        "min_others": settings.video_outlier_min_others,
+        "velocity": settings.video_score_velocity_weight,
+        "reach": settings.video_score_reach_weight,
+        "engagement": settings.video_score_engagement_weight,
+    }
+
+
+def _why_none(rt: Runtime) -> str:
+    settings = rt.settings
+    found = scalar(rt.db, "select count(*) from score_videos where is_scored")
+    enough = (
+        f"{settings.video_score_min_readings} readings"
+        f" in the {settings.video_score_lookback_days} days up to then"
+    )
+    if found >= settings.video_score_min_group:
+        return f"None of this channel's videos has {enough}, with the counts that a score needs."
+    return (
+        f"A comparison needs {settings.video_score_min_group} videos with {enough}; found {found}."
+    )
+
+
+def _ensure_month(rt: Runtime, day: date) -> None:
+    """Needs no lock, since only this command writes scores and its runs never overlap."""
+    first = day.replace(day=1)
+    name = f"youtube_video_scores_{first:%Y_%m}"
+    if scalar(rt.db, "select to_regclass(%s)", [name]) is None:
+        following = (first + timedelta(days=31)).replace(day=1)
+        rt.db.execute(
+            f"create table {name} (like youtube_video_scores);"
+            f" alter table youtube_video_scores attach partition {name}"
+            f" for values from ('{first}') to ('{following}')"
+        )

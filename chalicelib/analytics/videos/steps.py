@@ -1,0 +1,82 @@
+"""How the video commands divide their work, so that a run can pause between steps and resume."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from typing import Any
+
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import UsageError
+from chalicelib.core.run import Run
+from chalicelib.core.runtime import Runtime
+from chalicelib.youtube.batches import batches
+
+_CHANNELS_AT_ONCE = 500
+
+
+@contextmanager
+def bulk_transaction(rt: Runtime, isolation: str = "read committed") -> Iterator[None]:
+    with rt.db.transaction():
+        rt.db.execute(f"set transaction isolation level {isolation}")
+        # Room for a day's sorts and hashes. Compiling these long plans costs more than it saves.
+        rt.db.execute("set local work_mem = '64MB'; set local jit = off")
+        yield
+
+
+def temporary_table(rt: Runtime, name: str, query: str, values: dict[str, Any]) -> int:
+    """Keep a query's rows until the transaction ends, and return their number."""
+    statement = f"create temporary table {name} on commit drop as {query}"
+    rows = rt.db.execute(statement, values, prepare=False).rowcount
+    rt.db.execute(f"analyze {name}", prepare=False)
+    return rows
+
+
+def each_day(run: Run, label: str, days: Sequence[date]) -> Iterator[date]:
+    """The days still to do. The caller ends each day's transaction with `done(run, day)`."""
+    left = [day for day in days if day.isoformat() > (run.cursor or "")]
+    with run.console.progress(label, len(left)) as advance:
+        for day in left:
+            yield day
+            advance(1)
+            if day != left[-1]:
+                _pause_if_possible(run)
+
+
+def done(run: Run, day: date) -> None:
+    run.save_cursor(day.isoformat())
+
+
+def each_channel_batch(run: Run, label: str, only: int | None = None) -> Iterator[list[int]]:
+    """The ids of the channels still to do. The caller saves each batch's last id as the cursor."""
+    ids = scalar(
+        run.rt.db,
+        "select array(select id from social_profiles where platform = 'youtube' and id > %s"
+        " and id = coalesce(%s::bigint, id) order by id)",
+        [run.cursor or 0, only],
+    )
+    with run.console.progress(label, len(ids)) as advance:
+        for batch in batches(ids, _CHANNELS_AT_ONCE):
+            yield batch
+            advance(len(batch))
+            if batch[-1] != ids[-1]:
+                _pause_if_possible(run)
+
+
+def _pause_if_possible(run: Run) -> None:
+    if run.id is not None:  # Nothing would resume a dry run.
+        run.pause_if_out_of_time()
+
+
+def days_with_readings(run: Run) -> list[date]:
+    query = "select distinct date from youtube_video_daily_metrics where date > %s and date <= %s"
+    rows = run.rt.db.execute(query, [run.cursor or "-infinity", run.rt.today()])
+    days = sorted(day for (day,) in rows)
+    if not days and run.cursor is None:
+        run.console.result("There are no video readings yet.")
+    return days
+
+
+def check_channel(rt: Runtime, profile_id: int | None) -> None:
+    query = "select platform = 'youtube' from social_profiles where id = %s"
+    if profile_id is not None and not scalar(rt.db, query, [profile_id]):
+        raise UsageError(f"No YouTube channel has the profile id {profile_id}.")
