@@ -15,12 +15,13 @@ _KEYS_AT_ONCE = 1000
 
 # A video or profile that came back may have stored a new picture under its old key.
 _FORGET_KEYS_IN_USE = """
-    delete from undeleted_files where key in (
+    delete from undeleted_files using (
         select thumbnail_path from social_profiles
         union all
         select unnest(array[thumbnail_path, thumbnail_path_large, thumbnail_path_medium,
                             thumbnail_path_thumbnail])
-        from youtube_videos)
+        from youtube_videos) in_use (path)
+    where key = path
 """
 
 

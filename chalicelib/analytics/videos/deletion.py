@@ -1,7 +1,7 @@
 """Deletes video data by a rule: diagnosis, confirmation, then a transaction for each batch.
 
-The diagnosis lists the doomed videos in batches, in a temporary table. A resumed run lists what
-is left anew, so its cursor only says that the operator has agreed.
+The diagnosis lists the doomed videos in batches, in a temporary table. The cursor names the
+channels that the operator agreed to. A resumed run lists what is left of those, and of no others.
 """
 
 import logging
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import psycopg
 
 from chalicelib.analytics.videos import steps
+from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
 from chalicelib.youtube.eligibility import syncing_channels
 
@@ -28,7 +29,8 @@ _PLAN = """
     from (
         select *,
             (sum(weight) over (order by social_profile_id, id) - 1)::bigint / %(size)s as batch
-        from ({candidates}) v where {rule}
+        from ({candidates}) v
+        where {rule} and (%(channels)s::bigint[] is null or social_profile_id = any(%(channels)s))
     ) numbered group by batch
 """
 
@@ -39,6 +41,9 @@ _DIAGNOSIS = """
          where not c.pro_enabled and c.id in (select unnest(channels) from doomed))
     from doomed
 """
+
+# As one text, which is quicker to save with each batch than a list.
+_CHANNELS = "select array(select distinct unnest(channels) from doomed order by 1)::text"
 
 # With these, a channel is switched on either before the batch's check or after its commit.
 _LOCKS = (
@@ -91,7 +96,7 @@ class Deletion:
                 return
             if run.cursor is None:
                 run.console.confirm(f"Delete {total:,} {unit} for good?", yes)
-                run.save_cursor("confirmed")
+                run.save_cursor(scalar(run.rt.db, _CHANNELS))
             self._delete_batches(batches, total)
         finally:
             with suppress(psycopg.OperationalError):  # A lost connection has dropped it.
@@ -108,7 +113,8 @@ class Deletion:
         rt, say = self.run.rt, self.run.console.result
         with steps.bulk_transaction(rt):
             plan = _PLAN.format(candidates=self.target.candidates, rule=self.rule)
-            rt.db.execute(plan, {"size": self.batch_size, "channels": None}, prepare=False)
+            values = {"size": self.batch_size, "channels": self.run.cursor}
+            rt.db.execute(plan, values, prepare=False)
             rt.db.execute("create index on doomed (number); analyze doomed (number)")
             found = rt.db.execute(_DIAGNOSIS.format(syncing=syncing_channels(rt))).fetchone()
         assert found is not None

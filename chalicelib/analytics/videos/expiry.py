@@ -16,16 +16,22 @@ _MONTHS_BEFORE = """
     where isleaf and right(relid::text, 7) < %s
 """
 
-# What is counted: its table, which rows are too old, and the columns to blank if the row stays.
-_OF_CHANNELS: dict[str, tuple[str, str, tuple[str, ...]]] = {
-    "channel_readings": ("social_profile_daily_metrics", "date < %(first)s", ()),
-    "publishing_stats": ("youtube_publishing_stats", "calculated_on < %(first)s", ()),
+# A table, which of its rows are too old, and the columns to blank if such a row stays.
+_Rows = tuple[str, str, tuple[str, ...]]
+_OLD = "social_profile_id = any(%(batch)s) and {} < %(first)s"
+_OF_CHANNELS: dict[str, _Rows] = {
+    "channel_readings": ("social_profile_daily_metrics", _OLD.format("date"), ()),
+    "publishing_stats": ("youtube_publishing_stats", _OLD.format("calculated_on"), ()),
     "video_counts": (
         "youtube_videos",
-        "stats_read_at < %(first)s",
+        _OLD.format("stats_read_at"),
         ("view_count", "like_count", "comment_count"),
     ),
-    "related_counts": ("youtube_related_channels", "found_at < %(first)s", ("followers_count",)),
+    "related_counts": ("youtube_related_channels", _OLD.format("found_at"), ("followers_count",)),
+}
+_OF_PLATFORM: dict[str, _Rows] = {
+    "rollups": ("dashboard_daily_rollups", "platform = 'youtube' and reading_date < %(first)s", ()),
+    "leaderboards": ("leaderboards", "platform = 'youtube' and date < %(first)s", ()),
 }
 
 
@@ -43,8 +49,9 @@ def expire_stats(run: Run, dry_run: bool) -> None:
             _delete_days_before(run, name, table, first)
     for batch in steps.each_channel_batch(run, "Channels"):
         with steps.bulk_transaction(run.rt):
-            _expire_channels(run, {"batch": batch, "first": first}, dry_run)
+            _expire(run, _OF_CHANNELS, {"batch": batch, "first": first}, dry_run)
             run.save_cursor(batch[-1])
+    _expire(run, _OF_PLATFORM, {"first": first}, dry_run)
     found = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in sorted(run.counts.items()))
     run.console.result(f"{'Would delete' if dry_run else 'Deleted'} from before {first}: {found}.")
 
@@ -68,9 +75,9 @@ def _delete_days_before(run: Run, name: str, table: str, first: date) -> None:
         note(db.execute(statement, [first.replace(day=number)], prepare=False).rowcount)
 
 
-def _expire_channels(run: Run, values: dict[str, object], dry_run: bool) -> None:
-    for name, (table, is_old, columns) in _OF_CHANNELS.items():
-        where = f"where social_profile_id = any(%(batch)s) and {is_old}"
+def _expire(run: Run, kinds: dict[str, _Rows], values: dict[str, object], dry_run: bool) -> None:
+    for name, (table, is_old, columns) in kinds.items():
+        where = f"where {is_old}"
         if columns:
             where += f" and num_nonnulls({', '.join(columns)}) > 0"
         if dry_run:
