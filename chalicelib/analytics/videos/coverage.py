@@ -135,6 +135,7 @@ def _count(rt: Runtime, day: date) -> Counter[str]:
         channels = _CHANNELS.format(channels=video_channels(rt))
         steps.temporary_table(rt, "coverage_channels", channels, values)
         rt.db.execute("create index on coverage_channels (id)")
+        rt.db.execute("set local enable_sort = off")  # The index has the newest videos first.
         stored = rt.db.execute(_STORED, values, prepare=False).fetchall()
         read = rt.db.execute(_READ, values, prepare=False).fetchall()
 

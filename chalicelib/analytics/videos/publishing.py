@@ -14,7 +14,9 @@ _QUALIFIED = """
             offset %(min_videos)s - 1))
 """
 
-_UPLOADS_BY_HOUR = ", ".join(f"count(*) filter (where hour = {hour})" for hour in range(24))
+_UPLOADS_BY_HOUR = ", ".join(
+    f"cardinality(array_positions(array_agg(hour), {hour}))" for hour in range(24)
+)
 _FIGURES = (
     *("best_hour_utc", "calculated_on", "video_count", "shorts_count"),
     *("vfr_median", "vfr_p25", "vfr_p75", "engagement_rate_median", "like_to_view_ratio_median"),

@@ -121,7 +121,7 @@ _RESULTS = f"""
         from ranked r
         left join peers p using (channel_id, is_short)
         join (select distinct on (number) * from score_groups) g using (number)
-        where r.is_home and r.channel_id = coalesce(%(profile)s::bigint, r.channel_id)
+        where r.is_home and (%(profile)s::bigint is null or r.channel_id = %(profile)s)
     )
     select id as youtube_video_id, %(day)s::date as date,
         (({_WEIGHTED}) / ({_WEIGHTS}))::real as score,

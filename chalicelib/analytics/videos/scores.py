@@ -56,6 +56,8 @@ def _score_day(run: Run, day: date, profile_id: int | None, force: bool, dry_run
     if not dry_run:
         _ensure_month(rt, day)
     with steps.bulk_transaction(rt):
+        # One low estimate would otherwise have a whole day's videos read for each video.
+        rt.db.execute("set local enable_nestloop = off")
         sizes = {name: steps.temporary_table(rt, name, q, values) for name, q in TABLES.items()}
         if dry_run:
             new = scalar(rt.db, f"select count(*) from score_results r where {_IS_NEW}", values)
