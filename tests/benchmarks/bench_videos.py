@@ -33,8 +33,10 @@ _WORLD = """
         view_count, like_count, comment_count, thumbnail_path)
     select channel, published, published, case when random() < 0.01 then published end,
         lpad((n * {channels} + channel)::text, 11, '0'), repeat('title ', 8), 10 + 400 * random(),
-        10 ^ (2 + 5 * random()), 1000 * random(), 100 * random(), 'thumbnails/' || n || '/' || channel
-    from (select n, generate_series(1, {channels}) as channel from generate_series(1, 334) n) uploads,
+        10 ^ (2 + 5 * random()), 1000 * random(), 100 * random(),
+        'thumbnails/' || n || '/' || channel
+    from (select n, generate_series(1, {channels}) as channel
+          from generate_series(1, 334) n) uploads,
         lateral (select date '{today}' - 1 - (334 - n) * interval '52 hours'
                  - channel % 48 * interval '1 hour' as published) moment;
     analyze;

@@ -38,7 +38,7 @@ _DIAGNOSIS = """
     select count(*), coalesce(sum(weight), 0)::bigint, coalesce(sum(files), 0)::bigint,
         (select count(distinct id) from doomed, unnest(channels) id),
         (select count(*) from {syncing}
-         where not c.pro_enabled and c.id in (select unnest(channels) from doomed))
+         where c.pro_enabled is not true and c.id in (select unnest(channels) from doomed))
     from doomed
 """
 
