@@ -41,7 +41,7 @@ def calculate_scores(
     force: bool,
     dry_run: bool,
 ) -> None:
-    refuse_together({"--backfill": backfill, "--date, --from or --to": date or from_ or to})
+    refuse_together({"--backfill": backfill, "--date": date, "--from": from_})
     days = requested_days(run.rt.today(), date, from_, to)
     steps.check_channel(run.rt, profile_id)
     if backfill:
