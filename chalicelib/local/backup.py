@@ -48,12 +48,12 @@ def restore(settings: Settings, file: Path, console: Console, yes: bool) -> None
     with postgres.running(), psycopg.connect(postgres.url, autocommit=True) as db:
         if scalar(db, _OTHER_USERS):
             raise PostboxError("The database is in use. Stop `postbox serve` first.")
-        _replace_all(postgres.url, file)
+        replace_all(postgres.url, file)
         schema.migrate(db)
         db.execute("analyze")
 
 
-def _replace_all(url: str, file: Path) -> None:
+def replace_all(url: str, file: Path) -> None:
     """One transaction, which commits only once the whole file has been read."""
     psql = [client_program("psql"), "-qX", "--set=ON_ERROR_STOP=1", f"--dbname={url}"]
     with subprocess.Popen(

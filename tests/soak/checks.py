@@ -15,7 +15,7 @@ FAULTS = {
     *("postgres killed", "worker killed", "command killed"),
     *("message lost", "message doubled", "message delayed"),
     *("schedule missed", "schedule fired twice"),
-    *("empty quota", "feed outage", "hub outage"),
+    *("empty quota", "feed outage", "hub outage", "API outage"),
 }
 
 
@@ -117,7 +117,7 @@ def boards_equal_the_oracle(soak):
 
 
 # What Postbox is there to keep.
-_HISTORY = {"social_profile_daily_metrics", "youtube_videos", "youtube_video_daily_metrics"}
+_HISTORY = {"social_profile_daily_metrics", "youtube_videos", "youtube_video_daily_metrics", "youtube_video_stats_daily_aggregations"}
 
 # At most a few rows for each profile, user or client.
 _BOUNDED = {

@@ -168,6 +168,8 @@ class Soak(ExitStack):
         youtube, during = self.youtube, self.faulty and 0.3 <= time_of_day < 0.6
         youtube.feeds_down = during and day % 3 == 1
         self.injected["feed outage"] += youtube.feeds_down
+        youtube.api_down = self.faulty and day % 7 == 1 and 0.55 <= time_of_day < 0.7
+        self.injected["API outage"] += youtube.api_down
         self.broken = {"collector 0"} if self.faulty and day % 5 == 1 else set()
         if self.faulty and time_of_day == 0.25 and day % 3 != 1:
             youtube.inject("hub", Response(status=503), self.size.synced)
