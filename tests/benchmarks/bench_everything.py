@@ -6,7 +6,6 @@ import statistics
 from contextlib import contextmanager
 from unittest import mock
 
-from chalicelib.access import tokens
 from chalicelib.commands.runner import run_command
 from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
 from chalicelib.commands.worker import run_task
@@ -41,7 +40,7 @@ def options_by_command(ids):
         **dict.fromkeys(("collector:token", "admin:token", "read:token"), name),
         **dict.fromkeys(("collectors:pause", "collectors:reinstate"), name),
         **dict.fromkeys(("youtube:enable-sync", "youtube:list-related"), channel),
-        **dict.fromkeys(DELETING, {"min_active_profiles": 1, "yes": True}),
+        **{name: {"min_active_profiles": 1, "yes": True} for name in DELETING},
         "youtube:disable-sync": {"profile_id": 100},
         "youtube:manage-websub": {"all": True},
         "youtube:mark-short": {"video_id": ids["videos"]},
@@ -183,7 +182,9 @@ def run(bench):
     print(f"{'milliseconds, by profiles':<60}{size:>12,}{10 * size:>12,}   growth")
     growth = {name: large[name] / small[name] for name in small if name in large}
     for name in sorted(growth, key=large.get, reverse=True):
-        print(f"{name:<60}{small[name] * 1e3:>12,.1f}{large[name] * 1e3:>12,.1f}{growth[name]:>9.1f}")
+        print(
+            f"{name:<60}{small[name] * 1e3:>12,.1f}{large[name] * 1e3:>12,.1f}{growth[name]:>9.1f}"
+        )
     if untimed := {kind for kind in TASKS if f"task {kind}" not in growth}:
         print(f"Nothing called for these tasks: {', '.join(sorted(untimed))}")
     slowest_reply = max(large[name] for name in large if name.startswith(("GET", "POST")))

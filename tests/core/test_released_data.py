@@ -27,7 +27,8 @@ SHAPE = """
         where relnamespace = 'public'::regnamespace and not relispartition)
     select relname, attname || ' ' || format_type(atttypid, atttypmod) || ' ' || attnotnull
     from own join pg_attribute on attrelid = own.oid where attnum > 0 and not attisdropped
-    union all select relname, pg_get_indexdef(indexrelid) from own join pg_index on indrelid = own.oid
+    union all select relname, pg_get_indexdef(indexrelid)
+        from own join pg_index on indrelid = own.oid
     union all select relname, conname from own join pg_constraint on conrelid = own.oid
         where conparentid = 0
     union all select enumtypid::regtype::text, enumlabel from pg_enum

@@ -117,7 +117,13 @@ def boards_equal_the_oracle(soak):
 
 
 # What Postbox is there to keep.
-_HISTORY = {"social_profile_daily_metrics", "youtube_videos", "youtube_video_daily_metrics", "youtube_video_stats_daily_aggregations"}
+_HISTORY = {
+    "social_profile_daily_metrics",
+    "youtube_videos",
+    "youtube_video_daily_metrics",
+    "youtube_video_scores",
+    "youtube_video_stats_daily_aggregations",
+}
 
 # At most a few rows for each profile, user or client.
 _BOUNDED = {
