@@ -108,6 +108,8 @@ def main() -> None:
     for ending in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, ending) and signal.getsignal(getattr(signal, ending)) != signal.SIG_IGN:
             signal.signal(getattr(signal, ending), signal.default_int_handler)
+    # A script's `postbox serve &` starts with SIGINT ignored, and must still obey `kill -INT`.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:
