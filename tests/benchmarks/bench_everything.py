@@ -58,7 +58,7 @@ def options_by_command(ids):
 
 BODIES = {
     "/tokens": {"name": "new", "ability": "read"},
-    "/tokens/{id}/allow-list": {"allowed_ips": ["192.0.2.0/24"]},
+    "/tokens/{id}/allow-list": {"allowed_ips": ["203.0.113.0/24"]},
     "/cancel-jobs": {"status": "queued", "error": "no such text"},
     "/retry-jobs": {"status": "failed", "error": "no such text"},
     "/workspaces": {"name": "new"},
