@@ -11,6 +11,7 @@ from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
 from chalicelib.commands.worker import run_task
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
+from chalicelib.core.tasks import enqueue
 from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.youtube.server import StandIn
@@ -126,6 +127,9 @@ def time_tasks(rt, times):
         "select id, queue, kind from tasks where status = 'waiting' and run_at <= now()"
         " and kind <> all(%s) order by id limit 1"
     )
+    enqueue(rt, "imports-youtube-video-priority", "fetch_videos", [{"video_ids": ["x" * 11]}])
+    failed = {"selection": {"status": "failed"}, "asked_at": rt.now().isoformat()}
+    enqueue(rt, "admin", "change_selected_jobs", [failed])
     timed = []
     while task := rt.db.execute(waiting, [timed]).fetchone():
         task_id, queue, kind = task
@@ -185,8 +189,7 @@ def run(bench):
         print(
             f"{name:<60}{small[name] * 1e3:>12,.1f}{large[name] * 1e3:>12,.1f}{growth[name]:>9.1f}"
         )
-    if untimed := {kind for kind in TASKS if f"task {kind}" not in growth}:
-        print(f"Nothing called for these tasks: {', '.join(sorted(untimed))}")
+    assert not (untimed := [kind for kind in TASKS if f"task {kind}" not in growth]), untimed
     slowest_reply = max(large[name] for name in large if name.startswith(("GET", "POST")))
     report("slowest request at the larger size", slowest_reply, "s", at_most=29)
     slowest = max(large[name] for name in large if name.startswith("command"))
