@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-browser test-package lint bench soak docs aws
+.PHONY: run demo test test-browser test-package lint bench soak docs aws
 
 run: .venv/.run
 	@exec $(BIN)/postbox serve $(ARGS)
+
+demo: .venv/.run
+	@exec $(BIN)/postbox demo $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)

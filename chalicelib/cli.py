@@ -103,6 +103,15 @@ def serve(host: str, port: int, no_schedule: bool) -> None:
     serve(from_environment(Settings), host, port, schedule=not no_schedule)
 
 
+@postbox.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8100, show_default=True)
+def demo(port: int) -> None:
+    """Run a throwaway installation with synthetic profiles and simulated collectors."""
+    from chalicelib.local.demo.running import run_demo
+
+    run_demo(port)
+
+
 def main() -> None:
     # Ending by signal takes the same way out as Ctrl-C, which stops the embedded database.
     for ending in ("SIGTERM", "SIGHUP"):

@@ -17,6 +17,10 @@ class Priority(IntEnum):
 # SQL for the address that a collector opens; needs a column `handle` in scope.
 INPUT_URL = "'https://www.instagram.com/' || handle || '/'"
 
+# SQL for a daily scrape's payload; needs the profile's `id` and `handle` in scope.
+DAILY_PAYLOAD = f"""jsonb_build_object(
+    'job_type', 'daily_scrape', 'social_profile_id', id, 'input_url', {INPUT_URL})"""
+
 _QUEUE = """
     insert into collector_jobs as job
         (created_at, source, handle, job_type, priority, awaited, payload)

@@ -36,11 +36,7 @@ def import_watchers(
     if not outcome.queued + outcome.watched:
         raise PostboxError(_NOTHING_USABLE)
     run.counts.update(queued=outcome.queued, watched=outcome.watched, duplicates=outcome.duplicates)
-    run.console.result(
-        f"{'Dry run' if dry_run else f'Import {outcome.run_id}'}: {outcome.queued} queued,"
-        f" {outcome.watched} watched without a scrape, {outcome.duplicates} duplicates,"
-        f" {len(outcome.bad_rows)} bad rows."
-    )
+    run.console.result(outcome.summary)
     if outcome.queued and not dry_run:
         run.console.note(f"The rest runs in the background: postbox imports:show {outcome.run_id}")
     if lacks_key:

@@ -44,6 +44,14 @@ class Outcome:
     duplicates: int = 0
     bad_rows: list[BadRow] = field(default_factory=list)
 
+    @property
+    def summary(self) -> str:
+        return (
+            f"{f'Import {self.run_id}' if self.run_id else 'Dry run'}: {self.queued} queued,"
+            f" {self.watched} watched without a scrape, {self.duplicates} duplicates,"
+            f" {len(self.bad_rows)} bad rows."
+        )
+
 
 def import_profiles(
     rt: Runtime,

@@ -26,7 +26,14 @@ _API_THREADS = 8  # Each keeps a database connection.
 _SECONDS_AFTER_FAILURE = 2
 
 
-def serve(settings: Settings, host: str, port: int, schedule: bool) -> None:
+def serve(
+    settings: Settings,
+    host: str,
+    port: int,
+    schedule: bool,
+    prepare: Callable[[Runtime, str], str] = welcome,
+) -> None:
+    """`prepare` gets the API's address before background work starts, and says what to print."""
     logs.configure()
     # The port comes first: if it is taken, nothing else has been started.
     with (
@@ -38,7 +45,7 @@ def serve(settings: Settings, host: str, port: int, schedule: bool) -> None:
         schema.migrate(rt.db)
         queues.start_sqs(rt)
         serve_in_background(Gateway(create_app(lambda: rt)), listener.dup(), _API_THREADS)
-        print(welcome(rt, url_of(listener)), flush=True)
+        print(prepare(rt, url_of(listener)), flush=True)
         stopping = threading.Event()
         try:
             start_background_work(rt, stopping, schedule)

@@ -1,7 +1,9 @@
 """Erases all that is stored about a profile, and keeps it from being imported again."""
 
+from chalicelib.analytics.boards.commands import request_refresh
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning.tracking import cancel_open_job, claim
+from chalicelib.profiles.file_deletion import delete_files
 
 _FILES = """
     select unnest(array[thumbnail_path, thumbnail_path_large, thumbnail_path_medium,
@@ -18,8 +20,17 @@ _LEAVE_MARKER = """
     overriding system value values (%s, %s, %s, %s, %s, false, %s)
 """
 
-# These have no foreign key.
+# These have no foreign key. Rollups are indexed by day first, so each day is probed.
 _DERIVED = (
+    """delete from dashboard_daily_rollups where social_profile_id = %(id)s and date = any(array(
+        select generate_series(min(date), max(date), '1 day')::date
+        from dashboard_daily_rollups))""",
+    """update leaderboards set (profile_ids, metric_values, reading_dates) = (
+        select profile_ids[:place - 1] || profile_ids[place + 1:],
+            metric_values[:place - 1] || metric_values[place + 1:],
+            reading_dates[:place - 1] || reading_dates[place + 1:]
+        from array_position(profile_ids, %(id)s::bigint) place)
+    where platform = %(platform)s and %(id)s = any(profile_ids)""",
     """update collector_jobs set result = null
     where handle = %(handle)s and source = %(platform)s and result is not null""",
 )
@@ -40,4 +51,5 @@ def erase(rt: Runtime, profile_id: int) -> None:
         rt.db.execute(_LEAVE_MARKER, marker)
         for statement in _DERIVED:
             rt.db.execute(statement, profile._asdict() | {"id": profile_id})
-        rt.storage.delete([key for key in files if key])
+        request_refresh(rt, "profile_erased")
+        delete_files(rt, [key for key in files if key])

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from chalicelib.collectors.jobs import INPUT_URL, Priority, queue_jobs
+from chalicelib.collectors.jobs import DAILY_PAYLOAD, Priority, queue_jobs
 from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
 from chalicelib.imports.instagram import requeue_deferred
@@ -36,9 +36,7 @@ _DEFERRED_AGAIN = f"""
 # An open job is asked for again only to raise it, and never out of its retry's place in line.
 _WANTED = f"""
     select handle, 'daily_scrape' as job_type, priority, false as awaited,
-        jsonb_build_object(
-            'job_type', 'daily_scrape', 'social_profile_id', id, 'input_url', {INPUT_URL}
-        ) as payload
+        {DAILY_PAYLOAD} as payload
     from (
         select p.id, p.handle, {rotation.IS_PRIORITY} as is_priority,
             case when {rotation.IS_PRIORITY} or {rotation.OVERDUE} then {Priority.URGENT:d}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from uuid import UUID
 
 from chalicelib.collectors import steering
-from chalicelib.collectors.jobs import INPUT_URL, Priority, lock_queueing, queue_jobs
+from chalicelib.collectors.jobs import DAILY_PAYLOAD, Priority, lock_queueing, queue_jobs
 from chalicelib.collectors.steering import JobSelection
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import enqueue
@@ -35,11 +35,10 @@ _WANTED = f"""
         case when imported then 'watcher_import' else 'daily_scrape' end as job_type,
         case when imported then {Priority.IMPORT:d} else {Priority.ROTATION:d} end as priority,
         imported as awaited,
-        case when imported and job_type = 'watcher_import' then payload else jsonb_build_object(
-            'job_type', 'daily_scrape', 'social_profile_id', profile_id, 'input_url', {INPUT_URL})
+        case when imported and job_type = 'watcher_import' then payload else {DAILY_PAYLOAD}
         end as payload
     from (
-        select j.handle, j.job_type, j.payload, p.id as profile_id,
+        select j.handle, j.job_type, j.payload, p.id,
             {PLANNABLE} and (p.last_scraped_at >= j.finished_at) is not true as unread,
             exists (select from import_items item where status = 'failed' and {_ITS_ITEMS})
             or exists (select from import_items item where status = 'deferred' and {_ITS_ITEMS})

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import psycopg
 
+from chalicelib.analytics.boards.commands import request_refresh
 from chalicelib.collectors import steering
-from chalicelib.collectors.jobs import INPUT_URL, lock_queueing, queue_jobs
+from chalicelib.collectors.jobs import DAILY_PAYLOAD, lock_queueing, queue_jobs
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.runtime import Runtime
@@ -19,9 +20,7 @@ from chalicelib.youtube.keys import NO_KEY, configured_keys
 
 _RESCRAPE = f"""
     select handle, 'daily_scrape' as job_type, %(priority)s as priority, false as awaited,
-        jsonb_build_object(
-            'job_type', 'daily_scrape', 'social_profile_id', id, 'input_url', {INPUT_URL}
-        ) as payload
+        {DAILY_PAYLOAD} as payload
     from social_profiles where id = %(id)s
 """
 
@@ -80,6 +79,7 @@ def set_blocked(rt: Runtime, profile_id: int, blocked: bool) -> None:
             " where id = %s",
             [blocked, rt.now(), profile_id],
         )
+        request_refresh(rt, "block_changed")
 
 
 def point_at(rt: Runtime, profile_id: int, handle_or_link: str) -> str:
@@ -121,4 +121,5 @@ def unwatch(rt: Runtime, profile_id: int, workspace_id: int | None) -> bool:
             set_tracking(rt, profile_id, False)
         query = "delete from watchers where workspace_id = %s and social_profile_id = %s"
         rt.db.execute(query, [workspace_id, profile_id])
+        request_refresh(rt, "unwatched")
     return workspace_id in workspaces

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from chalicelib.core.database import delete_in_batches
 from chalicelib.core.run import Run
+from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.web.operations.exports import storage_key
 
 
@@ -18,5 +19,5 @@ def prune(run: Run) -> None:
         cutoff = now - timedelta(hours=settings.export_retention_hours)
         expired = rt.db.execute("delete from exports where created_at < %s returning id", [cutoff])
         run.counts["exports"] += expired.rowcount
-        rt.storage.delete([storage_key(export_id) for (export_id,) in expired])
+        delete_files(rt, [storage_key(export_id) for (export_id,) in expired])
     run.console.result(f"Deleted {run.counts.total()} old rows.")

@@ -22,6 +22,7 @@ from chalicelib.monitoring.alerts import raise_alert
 from chalicelib.web.application import ROUTES
 from tests.aws import policies
 from tests.support import artefact
+from tests.support.admin import Client
 from tests.support.aws_account import PASSWORD, queue_arn
 from tests.support.collector import JOBS, add_jobs, add_profiles, gateway_event
 from tests.support.lambda_bootstrap import REQUEST_ID
@@ -159,6 +160,21 @@ def test_every_route_answers_a_stranger_without_failing(invoke):
     ]
     statuses = [reply["statusCode"] for reply in invoke("app", *events).replies]
     assert 401 in statuses and 500 not in statuses
+
+
+def test_the_api_serves_a_page_and_a_worker_writes_a_large_export(invoke, rt):
+    add_profiles(rt, *(f"creator{number}" for number in range(20_001)))
+    browser = Client.of(rt).sign_in()
+    cookie = {"Cookie": browser.cookie}
+    events = (
+        gateway_event("GET", path, headers=cookie) for path in ("/admin", "/admin/csv/profiles")
+    )
+    page, export = invoke("app", *events).replies
+    assert "Heartbeats" in page["body"] and export["statusCode"] == 303
+    queue = QUEUES["admin"]
+    written = invoke(lambdas.handler_name(queue), sqs_event(queue.name, {"task_id": 1}))
+    assert "s3:PutObject" in written.actions
+    assert scalar(rt.db, "select row_count from exports") == 20_001
 
 
 @pytest.mark.parametrize("entry", lambdas.SCHEDULED, ids=lambda entry: entry.name)

@@ -42,11 +42,11 @@ class Installation:
         return done.stdout
 
     @contextmanager
-    def serving(self, *options):
+    def serving(self, *options, command="serve"):
         """Yield the process, with its address as `url`. Ctrl-C ends it."""
         with self.log.open("w") as log:
             server = subprocess.Popen(
-                [self.program, "serve", "--port", "0", *options],
+                [self.program, command, "--port", "0", *options],
                 env=self.environment,
                 stdout=log,
                 stderr=log,

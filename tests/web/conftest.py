@@ -48,6 +48,9 @@ def filled(rt, admin, command):
         {"now": rt.now(), "error": MARKUP},
     )
     command("youtube:enable-sync", profile_id=channel)
+    command("dashboard:refresh", force=True)
+    command("youtube:aggregate-publishing-stats")
+    command("youtube:aggregate-video-stats-tracking")
     request = admin.change("/command-requests", command="collectors:list")["id"]
     inline, rt.settings.export_inline_rows = rt.settings.export_inline_rows, 1
     export = admin.get("/api/v1/readings", format="csv").json["id"]

@@ -45,6 +45,11 @@ def test_a_form_sends_dates_numbers_lists_and_switches(rt, admin):
             {"id": "1, 2", "queue": "", "format": "csv"},
             {"id": [1, 2], "format": "csv"},
         ),
+        (
+            "dashboard:rollup-leaderboards",
+            {"from_": "2027-03-09", "dry_run": "on"},
+            {"from_": "2027-03-09", "dry_run": True},
+        ),
     ):
         form = {f"options.{name}": value for name, value in fields.items()}
         browser.submit("/admin/do/command-requests", command=command, **form)

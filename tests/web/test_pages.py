@@ -47,8 +47,8 @@ def test_every_page_of_a_new_installation_opens(rt, ability):
     client = Client.of(rt, ability).sign_in()
     for route in PAGES:
         if "{" not in route.path and route.ability in (ability, "read"):
-            assert client.get(route.path).status in (200, 303), route.path
-    assert "There is no profile yet" in client.get("/admin/social-profiles").text
+            assert client.get(route.path).status == 200, route.path
+    assert "Nothing is tracked yet" in client.get("/admin").text
 
 
 def test_a_bad_value_in_a_pages_address_is_refused_plainly(admin, link_of):

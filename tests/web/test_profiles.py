@@ -4,6 +4,7 @@ import pytest
 from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
+from chalicelib.analytics.milestones import next_milestone
 from tests.support.admin import Client, add_profile, add_video, all_stored_text
 from tests.support.collector import Collector, add_jobs, handle_of
 
@@ -33,6 +34,17 @@ def test_profiles_are_searched(rt, admin, query, found):
         add_profile(rt, handle)
     add_profile(rt, "ann", "Ours")
     assert [row["handle"] for row in admin.rows(PROFILES, limit=2, **query)] == found
+
+
+def test_a_profile_has_its_growth_and_the_date_of_its_next_milestone(rt, admin):
+    rising = add_profile(rt, "rising", followers={30: 15_000, 7: 17_300, 0: 18_000})
+    shown = admin.get(f"{PROFILES}/{rising}").json
+    assert [growth["followers"] for growth in shown["growth"]] == [100, 700, 3000]
+    assert shown["next_milestone"] == {"followers_count": 20_000, "projected_date": "2027-03-30"}
+    falling = add_profile(rt, "falling", followers={7: 900, 0: 850})
+    assert admin.get(f"{PROFILES}/{falling}").json["next_milestone"]["projected_date"] is None
+    assert admin.get(f"{PROFILES}/{add_profile(rt, 'unread')}").json["next_milestone"] is None
+    assert [next_milestone(n) for n in (0, 100, 999, 1_500_000)] == [100, 200, 1000, 2_000_000]
 
 
 def test_a_rescrape_goes_before_everything(rt, admin):
@@ -79,6 +91,7 @@ def test_an_erased_profile_leaves_nothing_and_cannot_come_back(rt, admin, comman
     admin.change("/imports", text="instagram.com/private")
     collector = Collector(rt)
     collector.drain(title="Private Name", followers_count=987_654_321, thumbnail_url=None)
+    command("dashboard:refresh", force=True)
     (profile,) = admin.rows(PROFILES)
     admin.change(f"/profiles/{profile['id']}/rescrape")
     job = collector.lease()
@@ -155,6 +168,19 @@ def test_the_csv_of_readings_is_imported_back(rt, admin, command):
     rt.db.execute("delete from social_profile_daily_metrics")
     command("metrics:import", file=io.BytesIO(exported.encode()))
     assert admin.get("/api/v1/readings", format="csv").text == exported
+
+
+def test_progress_and_boards_are_the_workspaces_own(rt, admin, command):
+    add_profile(rt, "ours", "Ours", {1: 100, 0: 300})
+    add_profile(rt, "theirs", "Theirs", {1: 200, 0: 200})
+    command("dashboard:rollup-global-leaderboards")
+    command("dashboard:refresh", force=True)
+    reader = Client.of(rt, "read", "Ours")
+    board = [(row["handle"], row["movement"]) for row in admin.rows("/api/v1/leaderboard")]
+    assert board == [("ours", 1), ("theirs", -1)]
+    assert [row["handle"] for row in reader.rows("/api/v1/leaderboard")] == ["ours"]
+    assert [row["due"] for row in admin.rows("/api/v1/progress")] == [2, 0]
+    assert [row["due"] for row in reader.rows("/api/v1/progress")] == [1, 0]
 
 
 def test_a_dry_run_of_an_import_changes_nothing(admin):

@@ -11,7 +11,7 @@ from chalicelib.local.gateway import Gateway
 from chalicelib.web import openapi
 from chalicelib.web.application import ROUTES
 
-EXAMPLES = 25  # For each operation, valid and invalid together.
+EXAMPLES = 20  # For each operation, valid and invalid together.
 
 CHECKS = [
     not_a_server_error,

@@ -7,14 +7,14 @@ from typing import Annotated, Any, Literal
 from chalice.app import Response
 from pydantic import BeforeValidator, Field
 
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.fields import Model, ShortText, split_words
-from chalicelib.profiles.export import COUNTS as METRICS
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import HEADERS, render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations import imports, profiles, videos
+from chalicelib.web.operations import daily, imports, profiles, videos
 from chalicelib.web.operations.calling import Id
 
 MAX_COMPARED = 4
@@ -105,6 +105,21 @@ def picture(visit: Visit, id: Id) -> Response:
     kind = mimetypes.guess_type(key)[0] or "image/webp"  # Python 3.11 does not know that one.
     return Response(
         content, {**HEADERS, "Content-Type": kind, "Cache-Control": "private, max-age=3600"}
+    )
+
+
+def leaderboards(visit: Visit) -> Response:
+    choice = visit.given(daily.BoardChoice)
+    metrics = _metrics(choice.platform)
+    if choice.metric not in metrics:  # Left over from the other platform's board.
+        choice.metric = metrics[0]
+    return render(
+        visit,
+        "leaderboards",
+        places=visit.page_of(daily.list_leaderboard(visit.viewer, choice), 100),
+        choice=choice,
+        metrics=metrics,
+        workspaces=imports.list_workspaces(visit.viewer).first(500),
     )
 
 

@@ -3,7 +3,7 @@ from chalice.app import Response
 from chalicelib.status.checks import run_checks
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations import commands, profiles, system, tokens
+from chalicelib.web.operations import commands, daily, profiles, system, tokens
 
 # The others have a panel of their own, or count every profile and raise an alert by themselves.
 _CHECKS = ("schedules", "collectors", "queue_age", "video_sync")
@@ -12,10 +12,17 @@ _CHECKS = ("schedules", "collectors", "queue_age", "video_sync")
 def overview(visit: Visit) -> Response:
     viewer = visit.viewer
     panels = {
+        "progress": daily.list_progress(viewer, daily.InWorkspace()).first(2),
         "has_profiles": bool(profiles.list_profiles(viewer, profiles.ProfileFilter()).first(1)),
     }
     if not viewer.is_admin:
-        return visit.redirect(visit.url("/social-profiles"))
+        risers = {
+            platform: daily.list_leaderboard(
+                viewer, daily.BoardChoice(platform=platform, metric="followers_growth_7d")
+            ).first(10)
+            for platform in ("instagram", "youtube")
+        }
+        return render(visit, "reader_overview", risers=risers, **panels)
     return render(
         visit,
         "overview",

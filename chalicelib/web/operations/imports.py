@@ -120,11 +120,7 @@ def import_profiles(viewer: Viewer, given: NewImport) -> Imported:
     if not outcome.queued + outcome.watched:
         reasons = (f"Line {row.line}: {row.reason}." for row in bad_rows[:3])
         raise UsageError(" ".join(["The list has no usable row.", *reasons]))
-    message = (
-        f"{'Dry run' if given.dry_run else f'Import {outcome.run_id}'}: {outcome.queued:,} queued,"
-        f" {outcome.watched:,} watched without a scrape, {outcome.duplicates:,} duplicates,"
-        f" {len(outcome.bad_rows):,} bad rows."
-    )
+    message = outcome.summary
     if any(link.platform == "youtube" for link in profiles.lines) and not configured_keys(
         viewer.rt
     ):

@@ -3,9 +3,13 @@
 from datetime import date, datetime
 from typing import Literal
 
+from psycopg.rows import dict_row
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.analytics import milestones
+from chalicelib.analytics.boards import rollups
+from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.core.database import containing
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.profiles.export import COUNTS, PROFILE_URL
@@ -79,8 +83,21 @@ class Profile(Model):
         return f"@{self.handle}" if self.handle else self.external_id or f"Profile {self.id}"
 
 
+class Growth(Model):
+    days: int
+    followers: float | None = Field(description="Scaled to `days`, as on the leaderboards.")
+    percent: float | None
+
+
+class Milestone(Model):
+    followers_count: int
+    projected_date: date | None = Field(description="At the pace of the longest known growth.")
+
+
 class ProfileDetail(Profile):
     workspaces: list[str]
+    growth: list[Growth]
+    next_milestone: Milestone | None
 
 
 class ReadingFilter(Model):
@@ -128,11 +145,35 @@ def find_profile(viewer: Viewer, id: int) -> Profile:
 
 
 def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
-    """Show a profile with its workspaces"""
+    """Show a profile with its growth and its next milestone"""
     rt, profile = viewer.rt, find_profile(viewer, id)
+    query = f"select * from ({rollups.COMPUTED}) rollup where social_profile_id = %(id)s"
+    values = rollups.parameters(rt, rt.today()) | {"id": id}
+    rollup = rt.db.cursor(row_factory=dict_row).execute(query, values).fetchone() or {}
+    growth = [
+        Growth(
+            days=days,
+            followers=rollup.get(f"followers_growth_{days}d"),
+            percent=rollup.get(f"followers_growth_{days}d_percent"),
+        )
+        for days in GROWTH_DAYS
+    ]
     return ProfileDetail(
         **vars(profile),
         workspaces=[name for (name,) in rt.db.execute(_WATCHING, [id, viewer.workspace_id])],
+        growth=growth,
+        next_milestone=_milestone(profile, growth),
+    )
+
+
+def _milestone(profile: Profile, growth: list[Growth]) -> Milestone | None:
+    followers, read_on = profile.followers_count, profile.reading_date
+    if followers is None or read_on is None:
+        return None
+    paces = [each.followers / each.days for each in growth if each.followers is not None]
+    return Milestone(
+        followers_count=milestones.next_milestone(followers),
+        projected_date=milestones.projected_date(followers, read_on, paces[-1] if paces else None),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.analytics.boards.rollups import SHOWN
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.profiles.export import PROFILE_URL
@@ -131,7 +132,7 @@ def list_related(viewer: Viewer, id: Id) -> Query[RelatedChannel]:
         select link.*, handle, title, {PROFILE_URL} as url,
             case when {in_sight(viewer, "p")} then p.id end as profile_id
         from youtube_related_channels link join social_profiles p on p.id = related_profile_id
-        where blocked_at is null and sanitized_at is null)"""
+        where {SHOWN})"""
     channels = Query(RelatedChannel, viewer.rt, related, "rank, url")
     return channels.only(social_profile_id=find_profile(viewer, id).id)
 

@@ -1,0 +1,20 @@
+"""The next round number of followers, and when a straight line reaches it."""
+
+import math
+from datetime import date, timedelta
+
+_FURTHEST_DAYS = 3650
+
+
+def next_milestone(followers: int) -> int:
+    """The next number with one significant digit, from 100: 15,420 gives 20,000."""
+    step: int = 10 ** max(len(str(followers)) - 1, 2)
+    return (followers // step + 1) * step
+
+
+def projected_date(followers: int, read_on: date, daily_gain: float | None) -> date | None:
+    """None without growth, or if it is more than ten years away."""
+    if not daily_gain or daily_gain < 0:
+        return None
+    days = math.ceil((next_milestone(followers) - followers) / daily_gain)
+    return read_on + timedelta(days=days) if days <= _FURTHEST_DAYS else None

@@ -1,0 +1,1 @@
+"""`postbox demo`: a throwaway installation in which everything is synthetic."""

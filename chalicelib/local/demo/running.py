@@ -1,0 +1,147 @@
+"""Starts the demo and keeps it moving."""
+
+import io
+import logging
+import os
+import random
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from chalicelib.access import tokens
+from chalicelib.collectors.jobs import Priority
+from chalicelib.commands.runner import run_command
+from chalicelib.commands.table import COMMANDS
+from chalicelib.core.console import Console
+from chalicelib.core.database import scalar
+from chalicelib.core.runtime import Runtime
+from chalicelib.core.settings import Settings, from_environment
+from chalicelib.core.settings.secrets import Secrets
+from chalicelib.local.demo import creators, past
+from chalicelib.local.demo.collectors import SimulatedCollector
+from chalicelib.local.serve import serve
+from chalicelib.local.youtube.server import StandIn
+from chalicelib.local.youtube.world import World
+from chalicelib.planning import tracking
+from chalicelib.planning.rotation import PLANNABLE
+
+log = logging.getLogger(__name__)
+
+# By name: the seconds for a job, and the share of jobs that fail.
+_COLLECTORS = {
+    "Studio desktop": (3, 0.0),
+    "Office laptop": (4, 0.03),
+    "Spare tablet": (6, 0.0),
+    "Faulty laptop": (1.2, 0.8),
+}
+
+_DEAD_TASK = """
+    insert into tasks (queue, kind, payload, status, tries, created_at, run_at, started_at, error)
+    select 'imports-youtube', 'update_channels', jsonb_build_object('profile_ids', array[max(id)]),
+        'dead', 3, %(now)s, %(now)s, %(now)s, 'A synthetic failure. Retrying this task mends it.'
+    from social_profiles where platform = 'youtube'
+"""
+
+_READY = """The demo is running at {url} (Ctrl-C stops it and deletes its data).
+
+  Sign in as an admin   {url}/admin/sign-in#token={admin}
+  Sign in as a reader   {url}/admin/sign-in#token={reader}
+"""
+
+
+def run_demo(port: int) -> None:
+    print("Making up 90 days of history ...", file=sys.stderr)
+    youtube = StandIn.start()
+    youtube.world.invents_channels = True
+    with tempfile.TemporaryDirectory(prefix="postbox-demo-") as home:
+        _forget_own_settings()
+        os.environ.update(
+            youtube.environment,
+            POSTBOX_HOME=home,
+            ADMIN_REFRESH_SECONDS="3",
+            TOKEN_HEALTH_RETEST_WAIT_SECONDS="120",
+            AWS_EC2_METADATA_DISABLED="true",
+            no_proxy="*",
+        )
+        prepare = partial(_prepare, youtube.world)
+        serve(from_environment(Settings), "127.0.0.1", port, schedule=True, prepare=prepare)
+
+
+def _forget_own_settings() -> None:
+    """The user's database, bucket, keys and webhook must stay out of this."""
+    settings = {*Settings.model_fields, *Secrets.model_fields}
+    for name in list(os.environ):
+        if name.lower() in settings or name.startswith(("AWS_", "PG")):
+            del os.environ[name]
+
+
+def _prepare(world: World, rt: Runtime, url: str) -> str:
+    # The links stay in view, and the pages show the alerts.
+    logging.getLogger("chalicelib").setLevel(logging.ERROR)
+    logging.getLogger("chalicelib.monitoring").setLevel(logging.CRITICAL)
+    rt.settings.public_url = url
+    fleet = [
+        SimulatedCollector(url, tokens.issue(rt, name, "collector"), *habits)
+        for name, habits in _COLLECTORS.items()
+    ]
+    past.invent(rt, world)
+    two_days_ago = rt.today() - timedelta(days=2)
+    _run(rt, "dashboard:rollup-leaderboards", from_=two_days_ago)
+    _run(rt, "dashboard:rollup-global-leaderboards", from_=two_days_ago)
+    _run(rt, "youtube:calculate-video-scores")
+    _run(rt, "youtube:aggregate-publishing-stats")
+    _run(rt, "youtube:aggregate-video-stats-tracking", backfill=True)
+    _run(rt, "social:queue-daily-instagram")
+    spare = [creators.handle_of(name) for name in past.SPARE_NAMES]
+    _import(rt, [*spare[:8], creators.handle_of("gone_away"), "p/not-a-profile"])
+    rt.db.execute(_DEAD_TASK, {"now": rt.now()})
+    for collector in fleet:
+        _repeat(collector.work, 0)
+    _repeat(partial(_stir, rt, world, spare[8:]), 15)
+    links = {
+        "admin": tokens.issue(rt, "Demo admin", "admin"),
+        "reader": tokens.issue(rt, "Demo reader", "read", workspace_id=1),
+    }
+    return _READY.format(url=url, **{who: t.replace("|", "%7C") for who, t in links.items()})
+
+
+def _run(rt: Runtime, command: str, **options: Any) -> None:
+    run_command(rt, COMMANDS[command], options, Console(io.StringIO(), io.StringIO()))
+
+
+def _import(rt: Runtime, handles: list[str]) -> None:
+    links = "".join(f"https://www.instagram.com/{handle}/\n" for handle in handles)
+    _run(rt, "watchers:import", file=io.BytesIO(links.encode()), workspace=past.WORKSPACES[-1])
+
+
+def _stir(rt: Runtime, world: World, spare: list[str]) -> None:
+    """What takes an installation hours: an upload, a verdict on the collectors, more work."""
+    world.upload(random.choice(list(world.channels.values())))
+    _run(rt, "collector:evaluate-token-health")
+    waiting = "select count(*) from collector_jobs where status = 'queued' and priority >= %s"
+    if scalar(rt.db, waiting, [Priority.RETRY.value]) >= 25:
+        return
+    if spare:
+        _import(rt, [spare.pop()])
+    stalest = f"""select id from social_profiles p where platform = 'instagram'
+        and {PLANNABLE} order by last_scraped_at limit 25"""
+    for (profile_id,) in rt.db.execute(stalest).fetchall():
+        tracking.rescrape(rt, profile_id)
+
+
+def _repeat(step: Callable[[], None], pause: float) -> None:
+    def loop() -> None:
+        while True:
+            time.sleep(pause)
+            try:
+                step()
+            except Exception as error:
+                log.error("A simulation step failed and goes on: %s", error)
+                time.sleep(2)
+
+    threading.Thread(target=loop, daemon=True).start()
