@@ -65,6 +65,10 @@ def run_demo(port: int) -> None:
             POSTBOX_HOME=home,
             ADMIN_REFRESH_SECONDS="3",
             TOKEN_HEALTH_RETEST_WAIT_SECONDS="120",
+            AWS_ACCESS_KEY_ID="demo",
+            AWS_SECRET_ACCESS_KEY="demo",
+            AWS_CONFIG_FILE=os.devnull,
+            AWS_SHARED_CREDENTIALS_FILE=os.devnull,
             AWS_EC2_METADATA_DISABLED="true",
             no_proxy="*",
         )
