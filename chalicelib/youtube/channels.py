@@ -60,9 +60,9 @@ def update_channels(
     """
     wanted: dict[str, int] = dict(
         rt.db.execute(
-            f"select c.external_id, id from {video_channels(rt)} join social_profiles p using (id)"
+            f"select c.external_id, id from {video_channels(rt)}"
             " where id = any(%s) and c.is_tracked and c.external_id is not null"
-            " and (%s or (p.last_scraped_at >= %s) is not true)",
+            " and (%s or (last_scraped_at >= %s) is not true)",
             [profile_ids, again, start_of(rt.today())],
         ).fetchall()
     )

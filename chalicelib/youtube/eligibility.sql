@@ -6,13 +6,14 @@
 create or replace function video_channels(p_max_videos integer, p_pro_max_videos integer)
 returns table (
     id bigint, external_id text, pro_enabled boolean, is_tracked boolean, sync_enabled boolean,
-    start_date date, video_limit integer
+    start_date date, video_limit integer, last_scraped_at timestamptz
 ) language sql stable as $$
     select p.id, p.external_id, p.pro_enabled,
         p.tracking_enabled and p.blocked_at is null and p.sanitized_at is null,
         s.auto_sync_enabled is true,
         s.video_tracking_start_date,
-        case when p.pro_enabled then p_pro_max_videos else p_max_videos end
+        case when p.pro_enabled then p_pro_max_videos else p_max_videos end,
+        p.last_scraped_at
     from social_profiles p left join youtube_video_syncs s on s.social_profile_id = p.id
     where p.platform = 'youtube'
 $$;

@@ -12,7 +12,7 @@ from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
 from chalicelib.youtube.batches import IDS_PER_CALL
-from chalicelib.youtube.eligibility import video_channels
+from chalicelib.youtube.eligibility import syncing_channels, video_channels
 from chalicelib.youtube.keys import Key, Pool, configured_keys, usable_keys, youtube_is_off
 
 Bucket = Literal["shared", "search", "stats"]
@@ -138,14 +138,11 @@ def duty_reserve(rt: Runtime) -> int:
     reset, day_start = next_reset(now), start_of(now.date())
     tracked, unread, videos = rt.database.fetch(
         f"""
-        select count(*),
-            count(*) filter (where (p.last_scraped_at >= %(day_start)s) is not true),
-            coalesce(sum(c.video_limit) filter (
-                where c.sync_enabled and s.first_sync_at is not null
-                  and (s.sync_requested_at is not null or %(sync_ahead)s)), 0)
-        from {video_channels(rt)} join social_profiles p using (id)
-        left join youtube_video_syncs s on s.social_profile_id = c.id
-        where c.is_tracked""",
+        select count(*), count(*) filter (where (last_scraped_at >= %(day_start)s) is not true), (
+            select coalesce(sum(c.video_limit), 0)
+            from {syncing_channels(rt)} join youtube_video_syncs s on s.social_profile_id = c.id
+            where first_sync_at is not null and (sync_requested_at is not null or %(sync_ahead)s))
+        from {video_channels(rt)} where c.is_tracked""",
         {
             "day_start": day_start,
             "sync_ahead": now < day_start.replace(hour=VIDEO_SYNC_HOUR)

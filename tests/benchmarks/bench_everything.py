@@ -143,6 +143,8 @@ def with_stand_in(bench):
     youtube, listener = StandIn.start(), listen("127.0.0.1", 0)
     youtube.world.invents_channels = True
     settings = {"public_url": url_of(listener), "collector_rate_limit_per_minute": 10**9}
+    # The reserve for 250,000 channels would take all of one project's quota.
+    settings["youtube_daily_quota"] = youtube.api.limits["shared"] = 100_000
     with (
         mock.patch.object(logging.root, "handlers", [logging.NullHandler()]),
         mock.patch.dict("os.environ", youtube.environment),
