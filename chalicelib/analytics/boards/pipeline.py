@@ -16,6 +16,8 @@ from chalicelib.core.run import Run
 Step = Literal["rollup", "workspaces", "global"]
 Plan = list[tuple[date, Step]]
 
+WORKSPACES_PER_BATCH = 10
+
 _LOCK = "hashtext('postbox boards')"
 
 
@@ -46,9 +48,9 @@ def _rollup_batch(run: Run, day: date, after: int, dry_run: bool) -> int | None:
 
 def _workspace_batch(run: Run, day: date, after: int, dry_run: bool) -> int | None:
     # The lock keeps the workspace from being deleted under its boards.
-    following = "select id from workspaces where id > %s order by id limit 1 for key share"
-    workspace_id: int | None = scalar(run.rt.db, following, [after])
-    if workspace_id is not None:
+    following = "select id from workspaces where id > %s order by id limit %s for key share"
+    workspace_id: int | None = None
+    for (workspace_id,) in run.rt.db.execute(following, [after, WORKSPACES_PER_BATCH]):
         run.counts["places"] += rank(run.rt, day, workspace_id, dry_run)
     return workspace_id
 

@@ -4,17 +4,17 @@ from datetime import date
 from functools import cache
 
 from chalicelib.analytics.boards import rollups
-from chalicelib.analytics.boards.metrics import METRICS, PLATFORMS
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 
-_EVERYONE = "({rollup}) rollup"
+_EVERYONE = "not materialized ({rollup})"
 
 # A new day is missing from the statistics. `offset 0` keeps the planner from scanning all of it.
-_WATCHED = """(
+_WATCHED = """materialized (
     select rollup.* from watchers w, lateral (
         select * from ({rollup}) rollup where social_profile_id = w.social_profile_id offset 0
-    ) rollup where w.workspace_id = %(workspace)s) watched"""
+    ) rollup where w.workspace_id = %(workspace)s)"""
 
 _BOARDS = " union all ".join(
     f"""select '{metric}' as metric, coalesce(array_agg(social_profile_id), '{{}}') as profile_ids,
@@ -28,7 +28,7 @@ _BOARDS = " union all ".join(
 _STORE = """
     insert into leaderboards
         (workspace_id, date, platform, metric, profile_ids, metric_values, reading_dates)
-    select %(workspace)s, %(day)s, %(platform)s, * from ranked
+    select %(workspace)s, %(day)s, * from ranked
     on conflict (workspace_id, platform, metric, date) do update set
         profile_ids = excluded.profile_ids, metric_values = excluded.metric_values,
         reading_dates = excluded.reading_dates
@@ -41,10 +41,14 @@ def _statement(is_global: bool, dry_run: bool) -> str:
     # A dry run has not stored the rollup that the real run would build first.
     rollup = rollups.COMPUTED if dry_run else rollups.STORED
     return f"""
-        with members as materialized (
-            select * from {(_EVERYONE if is_global else _WATCHED).format(rollup=rollup)}
-            where platform = %(platform)s and reading_date > %(day)s - %(unread_days)s::integer
-        ), ranked as ({_BOARDS}), boards as ({"table ranked" if dry_run else _STORE})
+        with scope as {(_EVERYONE if is_global else _WATCHED).format(rollup=rollup)},
+        ranked as (
+            select * from unnest(enum_range(null::platform)) this_platform, lateral (
+                with members as materialized (
+                    select * from scope where platform = this_platform
+                      and reading_date > %(day)s - %(unread_days)s::integer)
+                {_BOARDS}) board
+        ), boards as ({"table ranked" if dry_run else _STORE})
         select sum(cardinality(profile_ids)) from boards"""
 
 
@@ -55,5 +59,4 @@ def rank(rt: Runtime, day: date, workspace_id: int | None, dry_run: bool) -> int
         "places": rt.settings.leaderboard_places,
         "unread_days": rt.settings.leaderboard_unread_days,
     }
-    statement = _statement(workspace_id is None, dry_run)
-    return sum(scalar(rt.db, statement, values | {"platform": name}) for name in PLATFORMS)
+    return int(scalar(rt.db, _statement(workspace_id is None, dry_run), values))

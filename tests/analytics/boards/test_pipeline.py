@@ -80,6 +80,7 @@ def test_a_run_out_of_time_resumes_past_midnight_with_the_same_result(
     rt, command, clock, monkeypatch
 ):
     monkeypatch.setattr(rollups, "BATCH_SIZE", 10)
+    monkeypatch.setattr(pipeline, "WORKSPACES_PER_BATCH", 2)
     populate(rt, profiles=30, workspaces=3, days=9)
     whole = command(STEPS[1]).counts, derived(rt)
     rt.db.execute("truncate dashboard_daily_rollups, dashboard_rollup_builds, leaderboards")
