@@ -91,27 +91,6 @@ def postbox(ctx: click.Context, stage: str | None) -> None:
         raise click.UsageError(f"{name} runs on this machine only. Leave out --stage.")
 
 
-@postbox.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="Where the API listens.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--no-schedule", is_flag=True, help="Leave the scheduled commands off.")
-def serve(host: str, port: int, no_schedule: bool) -> None:
-    """Run the database, the API, the schedules and the workers until Ctrl-C."""
-    from chalicelib.core.settings import Settings, from_environment
-    from chalicelib.local.serve import serve
-
-    serve(from_environment(Settings), host, port, schedule=not no_schedule)
-
-
-@postbox.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=8100, show_default=True)
-def demo(port: int) -> None:
-    """Run a throwaway installation with synthetic profiles and simulated collectors."""
-    from chalicelib.local.demo.running import run_demo
-
-    run_demo(port)
-
-
 def main() -> None:
     # Ending by signal takes the same way out as Ctrl-C, which stops the embedded database.
     for ending in ("SIGTERM", "SIGHUP"):

@@ -46,8 +46,9 @@ def commands_page():
         "Run a command as `postbox NAME`, whether or not `serve` is running, or in a deployed "
         "stack as `postbox --stage S NAME`. Results go to standard output, progress and notes to "
         "standard error. Exit 0 is success, 1 failure and 2 wrong usage. Schedules are cron in "
-        "UTC. `postbox serve` is described in [Running on one machine](running.md), and the "
-        "`aws:` commands in [Deploying to AWS](aws.md).",
+        "UTC. `serve`, `db:backup` and `db:restore` are described in [Running on one machine]"
+        "(running.md), `demo` in [The demo](demo.md), and the `aws:` commands in "
+        "[Deploying to AWS](aws.md).",
     ]
     for section in SECTIONS:
         parts.append(f"## {section.__doc__}")

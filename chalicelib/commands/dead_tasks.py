@@ -59,5 +59,7 @@ def update_alerts(rt: Runtime) -> None:
             continue
         dead, kind, error = trouble[queue]
         if dead:
-            message = f"A {kind} task on {queue} is dead: {error} (see `postbox tasks:dead`)"
+            message = (
+                f"A task on {queue} is dead: {kind} ended with {error} (see `postbox tasks:dead`)"
+            )
             raise_alert(rt, f"dead-tasks:{queue}", "critical", message)

@@ -18,6 +18,26 @@ def _settings() -> "Settings":
     return from_environment(Settings)
 
 
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="Where the API listens.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--no-schedule", is_flag=True, help="Leave the scheduled commands off.")
+def serve(host: str, port: int, no_schedule: bool) -> None:
+    """Run the database, the API, the schedules and the workers until Ctrl-C."""
+    from chalicelib.local.serve import serve
+
+    serve(_settings(), host, port, schedule=not no_schedule)
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8100, show_default=True)
+def demo(port: int) -> None:
+    """Run a throwaway installation with synthetic profiles and simulated collectors."""
+    from chalicelib.local.demo.running import run_demo
+
+    run_demo(port)
+
+
 @click.command("db:backup")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def back_up(file: Path) -> None:
@@ -39,4 +59,4 @@ def restore(file: Path, yes: bool) -> None:
     click.echo(f"Restored {file}.")
 
 
-COMMANDS = (back_up, restore)
+COMMANDS = (serve, demo, back_up, restore)

@@ -16,7 +16,7 @@ import psutil
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
-from chalicelib.core.errors import PostboxError
+from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.local.postgres_programs import PostgresPrograms
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,10 @@ _START_TRIES = 10
 
 class EmbeddedPostgres:
     def __init__(self, home: Path) -> None:
-        self.home = home.expanduser().resolve()
+        try:
+            self.home = home.expanduser().resolve()
+        except RuntimeError:
+            raise UsageError("The ~ in POSTBOX_HOME names no home folder.") from None
         self._folder = self.home / "postgres"
         self.programs = PostgresPrograms(self._folder)
         self._child: subprocess.Popen[bytes] | None = None

@@ -123,6 +123,7 @@ def test_http_as_an_extension_and_a_stranger_see_it(tmp_path, new_database):
     ("variables", "status", "message"),
     [
         ({"COLLECTOR_LEASE_SECONDS": "soon"}, 2, "COLLECTOR_LEASE_SECONDS"),
+        ({"POSTBOX_HOME": "~nosuchuser/x"}, 2, "POSTBOX_HOME"),
         ({"DATABASE_URL": "hunter2"}, 2, "DATABASE_URL"),
         ({"DATABASE_URL": "postgresql://u:p@hunter2@/x?host=/nowhere"}, 2, "%40"),
         ({"DATABASE_URL": "postgresql://u:hunter2/p@/x?host=/nowhere"}, 2, "%2F"),
