@@ -3,6 +3,7 @@
 import logging
 
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.profiles.picture_download import UnusablePicture, download_picture
 
 log = logging.getLogger(__name__)
@@ -36,7 +37,7 @@ def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
             return
         rt.storage.put(key, picture.content, picture.content_type)
         if current[0] not in (None, key):
-            rt.storage.delete([current[0]])
+            delete_files(rt, [current[0]])
         rt.db.execute(
             "update social_profiles set thumbnail_path = %s, thumbnail_copied_url = %s"
             " where id = %s",

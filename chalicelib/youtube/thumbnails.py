@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer, enqueue
+from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.profiles.picture_download import UnusablePicture, download_picture
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.resources import Video, best_picture
@@ -92,7 +93,7 @@ def copy_video_thumbnails(
     # Files of videos that were deleted meanwhile, and files that one of another type has replaced.
     orphans = [key for video, _, key in copied if video not in current]
     replaced = [old for video, name, key in copied if (old := before[video][name]) and old != key]
-    storage.delete(orphans + replaced)
+    delete_files(rt, orphans + replaced)
     if failures:
         # A real failure first: it must use up a try, or a host that hangs is asked for ever.
         raise min(failures, key=lambda failure: isinstance(failure, Defer))
