@@ -31,6 +31,9 @@ _PROFILES = """(
     from social_profiles)"""
 _UNUSUAL = """(sanitized_at is not null or blocked_at is not null or not tracking_enabled
     or missing_since is not null or pro_enabled)"""
+# On the columns, whose statistics tell the planner that this is nearly every profile.
+_TRACKED = """sanitized_at is null and blocked_at is null and tracking_enabled
+    and missing_since is null"""
 
 # The link is made here: the stored canonical_url is a collector's word.
 _COLUMNS = f"""r.*, newest.*, coalesce(nullif(standing, 'pro'), 'tracked') as state,
@@ -131,7 +134,7 @@ def list_profiles(viewer: Viewer, given: ProfileFilter) -> Query[Profile]:
     if given.name:
         where.append("title ilike %(name)s")
     if given.state == "tracked":
-        where.append("coalesce(standing, 'pro') = 'pro'")
+        where.append(_TRACKED)
     elif given.state:
         where += [_UNUSUAL, "standing = %(state)s"]
     profiles = Query(
