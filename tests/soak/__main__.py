@@ -1,6 +1,7 @@
 """`make soak`: a simulated month under faults."""
 
 import argparse
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -25,9 +26,18 @@ def main():
             print(f"day {day + 1}: {results:,} results so far, {seconds:.0f} s", flush=True)
         for fault, times in sorted((+soak.injected).items()):
             print(f"{times:>7,}  {fault}")
-        for check in CHECKS:
-            check(soak)
-            print(f"ok: {check.__name__.replace('_', ' ')}", flush=True)
+        sys.exit(sum(not passes(check, soak) for check in CHECKS))
+
+
+def passes(check, soak):
+    name = check.__name__.replace("_", " ")
+    try:
+        check(soak)
+    except AssertionError as failure:
+        print(f"FAILED: {name}: {str(failure)[:3000]}", flush=True)
+        return False
+    print(f"ok: {name}", flush=True)
+    return True
 
 
 if __name__ == "__main__":

@@ -60,6 +60,7 @@ class Surprises(logging.Handler):
     def emit(self, record):
         error = record.exc_info and record.exc_info[1]
         expected = isinstance(error, psycopg.OperationalError | ApiFailure)
+        expected = expected or "hub is not taking requests" in str(error)
         if error and (not expected or isinstance(error, psycopg.errors.DeadlockDetected)):
             self.found.append(self.format(record))
 
@@ -123,6 +124,7 @@ class Soak(ExitStack):
     def run_day(self, day):
         size = self.size
         self.faulty = self.sqs.faulty = day < size.days - CALM_DAYS
+        self.youtube.withdraw_faults()
         if day < 2:
             self._import(size.profiles // 4, size.synced // 2)
         if day == size.days - CALM_DAYS:

@@ -70,6 +70,10 @@ class StandIn:
         """Spoil the next requests to `target`, which is named as in `requests`."""
         self._faults[target].extend([fault] * times)
 
+    def withdraw_faults(self) -> None:
+        with self._lock:
+            self._faults.clear()
+
     def __call__(self, environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         try:
             reply = self._reply(Request(environ))
