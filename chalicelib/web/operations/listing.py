@@ -45,7 +45,7 @@ class Listing(ABC, Generic[R]):
     def page(self, after: str | None = None, limit: int = 50) -> Page[R]:
         try:
             key = list(json.loads(base64.urlsafe_b64decode(after + "=="))) if after else None
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, RecursionError):
             raise UsageError(_BAD_CURSOR) from None
         rows, fields = self.fetch(key, limit + 1), self.fields
         last = rows[limit - 1][-1].encode() if len(rows) > limit else b""
@@ -144,7 +144,9 @@ def _ranges(keys: list[str], descending: list[bool]) -> list[str]:
     marks = [f"%(after_{place})s" for place in range(len(keys))]
     signs = ["<" if down else ">" for down in descending]
     if len(set(signs)) == 1:
-        return [f"({', '.join(keys)}) {signs[0]} ({', '.join(marks)})"]
+        beyond = f"({', '.join(keys)}) {signs[0]} ({', '.join(marks)})"
+        # The first key also stands alone: no index serves a row that spans two tables.
+        return [f"{keys[0]} {signs[0]}= {marks[0]} and {beyond}"]
     equal = [f"{key} = {mark}" for key, mark in zip(keys, marks, strict=True)]
     return [
         " and ".join([*equal[:place], f"{keys[place]} {signs[place]} {marks[place]}"])
