@@ -5,9 +5,10 @@ from typing import Any
 from chalice.app import Response
 
 from chalicelib.access.viewers import admit
+from chalicelib.core.errors import Refusal
 from chalicelib.web.bodies import query_values, read_json, validated
 from chalicelib.web.operations import exports
-from chalicelib.web.operations.calling import operation
+from chalicelib.web.operations.calling import Operation, operation
 from chalicelib.web.operations.listing import Paging
 from chalicelib.web.routes import Call, Route, json_reply
 
@@ -17,7 +18,7 @@ def answer(call: Call, route: Route, id: str | None = None) -> Response:
     result: Any
     status = 200
     if route.method == "POST":
-        result = wanted.change(viewer, id, read_json(call.request), route.in_steps)
+        result = wanted.change(viewer, id, _body(call, wanted), route.in_steps)
     elif wanted.row is None:
         result = wanted.read(viewer, id, query_values(call.request, wanted.given))
     else:
@@ -30,3 +31,16 @@ def answer(call: Call, route: Route, id: str | None = None) -> Response:
     reply = result if isinstance(result, Response) else json_reply(result.model_dump_json(), status)
     reply.headers |= {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     return reply
+
+
+def _body(call: Call, change: Operation) -> Any:
+    """A filter, limit or dry run that went unnoticed would make the change wider than meant."""
+    body, known = read_json(call.request), change.given.model_fields if change.given else {}
+    problems = dict.fromkeys(call.request.query_params or (), "A change reads only its JSON body")
+    if isinstance(body, dict):
+        problems |= {name: "This change has no such field" for name in body if name not in known}
+    if problems:
+        name, reason = next(iter(problems.items()))
+        message = f"{name}: {reason}."
+        raise Refusal(422, "validation_failed", message, errors={name: [message]})
+    return body

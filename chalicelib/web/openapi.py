@@ -34,6 +34,8 @@ def document(routes: Iterable[Route]) -> dict[str, Any]:
     references: References = {model: reference for (model, _), reference in found.items()}
     paths: dict[str, dict[str, Any]] = {}
     for route in described:
+        if route.function and route.request:
+            schemas["$defs"][route.request.__name__]["additionalProperties"] = False
         paths.setdefault(route.path, {})[route.method.lower()] = _describe(route, references)
     return {
         "openapi": "3.1.0",

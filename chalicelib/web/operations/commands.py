@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pydantic import Field
-from pydantic.json_schema import SkipJsonSchema
 
 from chalicelib.access.viewers import Viewer
 from chalicelib.commands import requested
@@ -67,8 +66,6 @@ class CommandRun(Model):
 
 
 class NewRequest(Model):
-    # A misplaced dry_run must not start a real run.
-    dry_run: SkipJsonSchema[None] = Field(None, exclude=True)
     command: ShortText
     options: dict[ShortText, FreeJson] = Field(
         default_factory=dict, description='By name, as in `{"dry_run": true}`.'
