@@ -18,6 +18,8 @@ def _session() -> Any:
 def client(service: str, proxies: dict[str, str] | None = None, **options: Any) -> Any:
     from botocore.config import Config
 
+    # Left alone, botocore makes S3 links for the global address, which newer regions refuse.
+    addressing = "auto" if options.get("endpoint_url") else "virtual"
     config = Config(
         connect_timeout=5,
         read_timeout=30,
@@ -26,6 +28,7 @@ def client(service: str, proxies: dict[str, str] | None = None, **options: Any) 
         max_pool_connections=32,
         # Left alone, botocore signs S3 links with version 2, which new buckets refuse.
         signature_version="s3v4" if service == "s3" else None,
+        s3={"addressing_style": addressing},
     )
     with _session_lock:
         return _session().create_client(service, config=config, **options)

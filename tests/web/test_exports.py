@@ -78,6 +78,16 @@ def test_a_large_file_comes_from_the_bucket_by_a_signed_link(rt, reader):
         assert requests.get(location, timeout=10).text == direct
 
 
+def test_a_signed_link_leads_to_the_buckets_own_region():
+    """S3's global address refuses it in newer regions, and anywhere on a bucket's first day."""
+    storage = BucketStorage(aws.client("s3", region_name="eu-south-1"), "files")
+    link = storage.locate("exports/a.csv", "attachment")
+    assert link.startswith("https://files.s3.eu-south-1.amazonaws.com/exports/a.csv?")
+    own = aws.client("s3", region_name="eu-south-1", endpoint_url="http://store.test:9000")
+    link = BucketStorage(own, "files").locate("exports/a.csv", "attachment")
+    assert link.startswith("http://store.test:9000/files/exports/a.csv?")
+
+
 def test_text_that_swells_in_lambdas_reply_goes_through_storage(rt, admin):
     rt.db.execute(
         "insert into social_profiles (platform, handle, title, created_at)"
@@ -96,3 +106,12 @@ def test_a_token_prepares_only_a_few_files_at_once(rt, reader):
         202,
         429,
     ]
+
+
+def test_a_token_cannot_fill_the_storage(rt, clock, admin, reader):
+    stored_export(rt, reader)
+    rt.db.execute("update exports set row_count = 100000000")
+    assert reader.get(READINGS, format="csv").json["code"] == "too_many_exports"
+    assert admin.get(READINGS, format="csv").status == 202
+    clock.advance(hours=25)
+    assert reader.get(READINGS, format="csv").status == 202

@@ -31,6 +31,7 @@ _CSV = "text/csv; charset=utf-8"
 _INLINE_BYTES = 4_000_000  # Of Lambda's 6 MB.
 _INLINE_SECONDS = 10
 _UNFINISHED_PER_TOKEN = 3
+_STORED_ROWS_PER_TOKEN = 100_000_000  # About 8 GB. A script in a loop must not fill the disk.
 
 # A worker has died if it is not done by the end of its last try.
 _EXPORTS = """(
@@ -95,6 +96,7 @@ def _request(viewer: Viewer, listing: str, arguments: dict[str, Any]) -> UUID:
         if preparing.count() >= _UNFINISHED_PER_TOKEN:
             message = "Three exports of this token are being prepared. Try again when one is ready."
             raise Refusal(429, "too_many_exports", message, retry_after=30)
+        _require_room(viewer)
         export_id: UUID = scalar(
             rt.db,
             "insert into exports (token_id, listing, arguments, created_at)"
@@ -104,6 +106,14 @@ def _request(viewer: Viewer, listing: str, arguments: dict[str, Any]) -> UUID:
         enqueue(rt, QUEUE.name, "write_export", [{"export_id": str(export_id)}])
     send_new(rt)
     return export_id
+
+
+def _require_room(viewer: Viewer) -> None:
+    stored = _own(viewer).only(state="ready")
+    rows = sum(row[stored.fields.index("row_count")] for row in stored.every_row())
+    if rows >= _STORED_ROWS_PER_TOKEN:
+        message = f"This token's stored files hold {rows:,} rows. Try again when one has expired."
+        raise Refusal(429, "too_many_exports", message, retry_after=3600)
 
 
 def write_export(rt: Runtime, export_id: str) -> None:
