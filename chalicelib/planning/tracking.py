@@ -106,6 +106,12 @@ def point_at(rt: Runtime, profile_id: int, handle_or_link: str) -> str:
             )
         except psycopg.errors.UniqueViolation:
             raise PostboxError(f"@{link.reference} is already another profile here.") from None
+        # Results are part of the history, and an erasure finds them by the handle.
+        rt.db.execute(
+            "update collector_jobs set handle = %s"
+            " where handle = %s and source = 'instagram' and status = 'completed'",
+            [link.reference, profile.handle],
+        )
         if profile.plannable:
             rescrape(rt, profile_id)
     return link.reference

@@ -47,6 +47,13 @@ def test_a_profile_has_its_growth_and_the_date_of_its_next_milestone(rt, admin):
     assert [next_milestone(n) for n in (0, 100, 999, 1_500_000)] == [100, 200, 1000, 2_000_000]
 
 
+def test_a_milestone_gets_no_date_that_is_already_past(rt, admin):
+    stale = add_profile(rt, "stale", followers={51: 15_000, 21: 18_000})
+    due_today = add_profile(rt, "due", followers={50: 15_000, 20: 18_000})
+    shown = [admin.get(f"{PROFILES}/{id}").json["next_milestone"] for id in (stale, due_today)]
+    assert [milestone["projected_date"] for milestone in shown] == [None, "2027-03-10"]
+
+
 def test_a_rescrape_goes_before_everything(rt, admin):
     add_jobs(rt, "import", priority=30)
     admin.change(f"/profiles/{add_profile(rt, 'now')}/rescrape")
@@ -102,6 +109,16 @@ def test_an_erased_profile_leaves_nothing_and_cannot_come_back(rt, admin, comman
     assert "Private Name" not in stored and "987654321" not in stored
     assert "sanitized" in admin.post("/api/admin/imports", text="instagram.com/private").text
     assert "was erased" in admin.sign_in().get(f"/admin/social-profiles/{profile['id']}").text
+
+
+def test_erasing_reaches_what_was_read_under_an_earlier_handle(rt, admin):
+    admin.change("/imports", text="instagram.com/before")
+    Collector(rt).drain(title="Private Name", followers_count=987_654_321, thumbnail_url=None)
+    (profile,) = admin.rows(PROFILES)
+    admin.change(f"/profiles/{profile['id']}/handle", handle="after")
+    admin.change(f"/profiles/{profile['id']}/erase", confirm="after")
+    stored = all_stored_text(rt)
+    assert "Private Name" not in stored and "987654321" not in stored
 
 
 def test_erasing_a_channel_deletes_its_videos_and_their_files(rt, admin):

@@ -165,18 +165,19 @@ def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
         **vars(profile),
         workspaces=[name for (name,) in rt.db.execute(_WATCHING, [id, viewer.workspace_id])],
         growth=growth,
-        next_milestone=_milestone(profile, growth),
+        next_milestone=_milestone(profile, growth, rt.today()),
     )
 
 
-def _milestone(profile: Profile, growth: list[Growth]) -> Milestone | None:
+def _milestone(profile: Profile, growth: list[Growth], today: date) -> Milestone | None:
     followers, read_on = profile.followers_count, profile.reading_date
     if followers is None or read_on is None:
         return None
     paces = [each.followers / each.days for each in growth if each.followers is not None]
+    reached = milestones.projected_date(followers, read_on, paces[-1] if paces else None)
     return Milestone(
         followers_count=milestones.next_milestone(followers),
-        projected_date=milestones.projected_date(followers, read_on, paces[-1] if paces else None),
+        projected_date=reached if reached and reached >= today else None,
     )
 
 
