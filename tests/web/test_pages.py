@@ -51,6 +51,11 @@ def test_every_page_of_a_new_installation_opens(rt, ability):
     assert "Nothing is tracked yet" in client.get("/admin").text
 
 
+def test_coverage_without_any_video_says_what_to_do(admin, command):
+    command("youtube:aggregate-video-stats-tracking")  # A new installation runs it at once.
+    assert "Switch on a channel" in admin.sign_in().get("/admin/coverage").text
+
+
 def test_a_bad_value_in_a_pages_address_is_refused_plainly(admin, link_of):
     admin.sign_in()
     names = "after q ids days date status collector workspace metric period open order queue"
