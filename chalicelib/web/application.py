@@ -54,8 +54,9 @@ class _ThreadSafeChalice(Chalice):
 
 def create_app(runtime: Callable[[], Runtime]) -> Chalice:
     app = _ThreadSafeChalice("postbox", configure_logs=False)
-    # For uploads and pictures. API Gateway goes by the first type in a browser's Accept header.
-    app.api.binary_types += ["multipart/form-data", "image/webp", "image/avif", "image/*"]
+    # Chalice goes by a reply's exact type, API Gateway by the first in a browser's Accept header.
+    pictures = ["image/webp", "image/avif", "image/heic", "image/*"]
+    app.api.binary_types += ["multipart/form-data", *pictures]
 
     def register(route: Route) -> None:
         def view(**path: str) -> Response:

@@ -1,3 +1,4 @@
+import base64
 import html
 import re
 import subprocess
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chalicelib.monitoring.alerts import raise_alert
+from chalicelib.profiles.picture_download import _TYPES as PICTURE_TYPES
 from chalicelib.web.application import ROUTES
 from chalicelib.web.browser import charts
 from tests.support.admin import STAGE, Client, add_profile
@@ -54,6 +56,16 @@ def test_every_page_of_a_new_installation_opens(rt, ability):
 def test_coverage_without_any_video_says_what_to_do(admin, command):
     command("youtube:aggregate-video-stats-tracking")  # A new installation runs it at once.
     assert "Switch on a channel" in admin.sign_in().get("/admin/coverage").text
+
+
+@pytest.mark.parametrize("kind", PICTURE_TYPES)
+def test_every_kind_of_stored_picture_is_served(rt, admin, kind):
+    profile, key = add_profile(rt, "pictured"), kind.replace("/", ".")
+    rt.storage.put(key, b"\xff\xfe", kind)
+    rt.db.execute("update social_profiles set thumbnail_path = %s", [key])
+    reply = admin.sign_in().get(f"/admin/social-profiles/{profile}/picture")
+    assert reply.headers["Content-Type"] == kind
+    assert reply.text == base64.b64encode(b"\xff\xfe").decode()
 
 
 def test_a_bad_value_in_a_pages_address_is_refused_plainly(admin, link_of):
