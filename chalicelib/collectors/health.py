@@ -88,7 +88,8 @@ def _track_platform_problem(rt: Runtime) -> bool:
     with rt.db.transaction():
         started_at = scalar(rt.db, "select started_at from platform_problems")
         if started_at is None:
-            if not scalar(rt.db, "select platform_looks_down(%s, %s)", [settings.policy(), now]):
+            blame = "select blame_for_failures(null, %s, %s)"
+            if scalar(rt.db, blame, [settings.policy(), now]) != "platform":
                 return False
             rt.db.execute("insert into platform_problems values ('instagram', %s)", [now])
             message = "Most collectors are failing at once. Retries are slowed and cost no attempt."

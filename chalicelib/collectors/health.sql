@@ -71,11 +71,17 @@ returns boolean language sql immutable as $$
         and p_affected > p_active * (p_policy -> 'platform_problem_collector_share')::numeric
 $$;
 
-create or replace function platform_looks_down(p_policy jsonb, p_now timestamptz)
-returns boolean language sql stable as $$
-    select most_are_affected(count(*) filter (where affected), count(*), p_policy)
+-- 'platform' if most collectors fail; 'collector' if p_client is evidently broken while another
+-- one works; otherwise null.
+create or replace function blame_for_failures(p_client uuid, p_policy jsonb, p_now timestamptz)
+returns text language sql stable as $$
+    select case
+        when most_are_affected(count(*) filter (where affected), count(*), p_policy) then 'platform'
+        when bool_or(broken and client_id = p_client) and bool_or(not affected) then 'collector' end
     from (
-        select failing or error_rate > (p_policy -> 'platform_problem_error_rate')::double precision
+        select client_id,
+            (failing or error_rate > (p_policy -> 'platform_problem_error_rate')::float8) is true,
+            (failing or error_rate > (p_policy -> 'token_health_critical_threshold')::float8) is true
         from collector_windows(p_policy, p_now)
-    ) collectors (affected)
+    ) collectors (client_id, affected, broken)
 $$;

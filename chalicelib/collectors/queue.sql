@@ -120,7 +120,7 @@ create or replace function fail_job(
 ) returns text language plpgsql set enable_seqscan = off set jit = off as $$
 declare
     v_job record;
-    v_outage boolean;
+    v_blame text;  -- Null if the job itself may be at fault.
 begin
     select handle, is_retest, attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
     into v_job from collector_jobs
@@ -135,13 +135,15 @@ begin
         from social_profiles where platform = 'instagram' and handle = v_job.handle;
     end if;
 
-    v_outage := exists (select from platform_problems);
-    -- Quick collectors can use up a job's attempts before the next evaluation sees the outage.
-    if p_retry and v_job.spent and not v_outage then
-        v_outage := platform_looks_down(p_policy, p_now);
+    if exists (select from platform_problems) then
+        v_blame := 'platform';
+    elsif p_retry and v_job.spent then
+        -- Quick collectors can use up a job's attempts before the next evaluation sees an outage,
+        -- or suspends a broken one.
+        v_blame := blame_for_failures(p_client, p_policy, p_now);
     end if;
 
-    if not p_retry or v_job.spent and not v_outage then
+    if not p_retry or v_job.spent and v_blame is null then
         update collector_jobs set
             status = 'failed', finished_at = p_now, lease_expires_at = null,
             error_code = case when p_retry then 'attempts_exhausted' else p_code end,
@@ -154,11 +156,12 @@ begin
         status = 'queued', lease_expires_at = null, error_code = p_code, error_message = p_message,
         priority = least(priority, 0), position = default, retries = least(retries + 1, 1000),
         -- A re-test's lease was never counted.
-        attempts = attempts - (v_outage and not is_retest)::integer,
-        retry_at = case when v_outage then p_now
+        attempts = attempts - (v_blame is not null and not is_retest)::integer,
+        retry_at = case when v_blame = 'platform' then p_now
             + make_interval(mins => (p_policy -> 'platform_problem_retry_minutes')::integer) end,
         -- From the second retry on anyone may take it, or a lone collector would starve it.
-        excluded_collector_id = case when retries = 0 or is_retest then p_client end,
+        excluded_collector_id = case when retries = 0 or is_retest or v_blame = 'collector'
+            then p_client end,
         excluded_until = p_now
             + make_interval(secs => (p_policy -> 'collector_exclusion_seconds')::integer)
     where id = p_job;

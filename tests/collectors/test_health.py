@@ -218,6 +218,17 @@ def test_an_outage_loses_no_import_even_before_the_first_evaluation(rt, command,
     assert len(fleet[0].drain()) == 30
 
 
+def test_a_broken_collector_loses_no_import_before_it_is_suspended(rt, one, command, clock):
+    sound = Collector(rt, "sound")
+    work(rt, sound, 1)
+    import_links(command, 10)
+    for _ in range(2):  # Its exclusion ends, and then it has the retries to itself.
+        while job := one.lease():
+            one.fail(job)
+        clock.advance(minutes=10)
+    assert len(sound.drain()) == 10
+
+
 @pytest.mark.parametrize("names", ["a", "ab"])
 def test_a_few_dead_profiles_suspend_nobody_and_are_no_outage(rt, command, clock, names):
     fleet = {name: Collector(rt, name) for name in names}

@@ -128,7 +128,7 @@ class Soak(ExitStack):
         if day < 2:
             self._import(size.profiles // 4, size.synced // 2)
         if day == size.days - CALM_DAYS:
-            self.command("tasks:retry")  # As an operator would after the alert.
+            self._retry_what_was_reported()
         steps = 24 * 60 // size.step_minutes
         start, crash_at = self.clock.now, self.chance.randrange(steps)
         for step in range(steps):
@@ -164,6 +164,20 @@ class Soak(ExitStack):
                     file = io.BytesIO("\n".join(lines).encode())
                     options = {"workspace": workspace, "sync_videos": sync_videos}
                     self.command("watchers:import", file=file, **options)
+
+    def _retry_what_was_reported(self):
+        """As an operator would. Five faults in a row end an import, which then says so."""
+        self.injected["(dead tasks retried)"] = (
+            self.command("tasks:dead", format="csv").count("\n") - 1
+        )
+        self.command("tasks:retry")
+        for workspace, handle in self.rt.db.execute(
+            "select w.name, reference from import_items join import_runs run on run.id = run_id"
+            " join workspaces w on w.id = workspace_id where error_code = 'attempts_exhausted'"
+        ).fetchall():
+            file = io.BytesIO(f"instagram.com/{handle}".encode())
+            self.command("watchers:import", file=file, workspace=workspace)
+            self.injected["(exhausted imports repeated)"] += 1
 
     def _change_the_weather(self, day, time_of_day):
         """Faults that last: each has its days, and its hours on them."""

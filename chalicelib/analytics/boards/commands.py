@@ -5,6 +5,7 @@ from functools import partial
 
 from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.pipeline import Plan, Step, build
+from chalicelib.analytics.days import requested_days
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.run import Run
@@ -17,7 +18,9 @@ _MOST_DAYS = 1000
 def _run_step(
     step: Step, run: Run, date: date | None, from_: date | None, to: date | None, dry_run: bool
 ) -> None:
-    days = _chosen_days(run.rt.today(), date, from_, to)
+    days = requested_days(run.rt.today(), date, from_, to)
+    if len(days) > _MOST_DAYS:
+        raise UsageError(f"A range can have {_MOST_DAYS} days at most.")
 
     def plan() -> Plan:
         return [pair for day in days for pair in _with_input(run.rt, day, step)]
@@ -37,24 +40,6 @@ def _with_input(rt: Runtime, day: date, step: Step) -> Plan:
     return [(day, "rollup"), (day, step)]
 
 
-def _chosen_days(
-    today: date, day: date | None, first: date | None, last: date | None
-) -> list[date]:
-    if day and (first or last):
-        raise UsageError("Give either --date, or --from and --to.")
-    if last and not first:
-        raise UsageError("--to needs --from.")
-    last = day or last or today - _DAY
-    first = first or last
-    if max(first, last) > today:
-        raise UsageError(f"{max(first, last)} is in the future.")
-    if first > last:
-        raise UsageError(f"The range starts on {first}, after its end on {last}.")
-    if (count := (last - first).days + 1) > _MOST_DAYS:
-        raise UsageError(f"A range can have {_MOST_DAYS} days at most.")
-    return [first + n * _DAY for n in range(count)]
-
-
 def request_refresh(rt: Runtime, reason: str) -> None:
     """Have today's boards rebuilt within a minute. Any number of requests cause one rebuild."""
     rt.db.execute("insert into dashboard_refresh_requests (reason) values (%s)", [reason])
@@ -71,10 +56,13 @@ def refresh(run: Run, force: bool) -> None:
         return
 
     def plan() -> Plan:
-        rt.db.execute("update dashboard_refresh_requests set taken = true")
+        take = "update dashboard_refresh_requests set taken = true returning reason"
+        reasons = {reason for (reason,) in rt.db.execute(take)}
         today = rt.today()
-        # Movement is measured against yesterday's boards, so those must be current too.
-        days = [today] if rollups.is_current(rt, today - _DAY) else [today - _DAY, today]
+        # Movement is measured against yesterday's boards, so those must be current too. After an
+        # import a current rollup does not show that they are: its run may have ended there.
+        is_stale = "history_imported" in reasons or not rollups.is_current(rt, today - _DAY)
+        days = [today - _DAY, today] if is_stale else [today]
         steps: tuple[Step, ...] = ("rollup", "workspaces", "global")
         return [(day, step) for day in days for step in steps]
 

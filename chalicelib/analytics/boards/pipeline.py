@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import date
 from typing import Literal
 
@@ -23,7 +23,7 @@ _LOCK = "hashtext('postbox boards')"
 
 def build(run: Run, make_plan: Callable[[], Plan], dry_run: bool = False) -> None:
     """Work through the plan. A resumed run keeps the one it began with, even past midnight."""
-    with _one_build_at_a_time(run):
+    with nullcontext() if dry_run else _one_build_at_a_time(run):
         steps, after = run.cursor or ([(str(day), step) for day, step in make_plan()], 0)
         with run.console.progress("Building", len(steps)) as advance:
             while steps:
@@ -35,7 +35,7 @@ def build(run: Run, make_plan: Callable[[], Plan], dry_run: bool = False) -> Non
                         steps, after = steps[1:], 0
                         advance(1)
                     run.save_cursor((steps, after))
-                if steps:
+                if steps and not dry_run:  # Nothing would resume a dry run.
                     run.pause_if_out_of_time()
 
 

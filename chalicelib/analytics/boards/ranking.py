@@ -37,9 +37,7 @@ _STORE = """
 
 
 @cache
-def _statement(is_global: bool, dry_run: bool) -> str:
-    # A dry run has not stored the rollup that the real run would build first.
-    rollup = rollups.COMPUTED if dry_run else rollups.STORED
+def _statement(rollup: str, is_global: bool, dry_run: bool) -> str:
     return f"""
         with scope as {(_EVERYONE if is_global else _WATCHED).format(rollup=rollup)},
         ranked as (
@@ -59,4 +57,5 @@ def rank(rt: Runtime, day: date, workspace_id: int | None, dry_run: bool) -> int
         "places": rt.settings.leaderboard_places,
         "unread_days": rt.settings.leaderboard_unread_days,
     }
-    return int(scalar(rt.db, _statement(workspace_id is None, dry_run), values))
+    statement = _statement(rollups.source(rt, day, dry_run), workspace_id is None, dry_run)
+    return int(scalar(rt.db, statement, values))

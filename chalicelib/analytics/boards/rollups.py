@@ -63,6 +63,15 @@ def is_current(rt: Runtime, day: date) -> bool:
     return bool(scalar(rt.db, query, [start_of(day) + _DAY_IS_SETTLED, day]))
 
 
+def source(rt: Runtime, day: date, dry_run: bool) -> str:
+    """STORED if that can be relied on until the transaction ends, or else COMPUTED."""
+    if dry_run:  # The real run would first replace a rollup that is not current.
+        return STORED if is_current(rt, day) else COMPUTED
+    # db:prune may take an old day's rollup while its boards are built. It deletes this row first.
+    query = "select finished from dashboard_rollup_builds where date = %s for key share"
+    return STORED if scalar(rt.db, query, [day]) else COMPUTED
+
+
 def roll_up_batch(rt: Runtime, day: date, after: int, dry_run: bool) -> tuple[int | None, int]:
     """Replace the rows of the profiles that follow id `after`. Call it in a transaction.
 

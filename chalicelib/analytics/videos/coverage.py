@@ -107,7 +107,8 @@ def aggregate_coverage(
     if enforce_limits:
         pruning.enforce_limits(run, dry_run, yes)
         return
-    days = _uncounted_days(run) if backfill else requested_days(rt.today(), date, backfill_from)
+    first = backfill_from or steps.first_owed_day(run)
+    days = _uncounted_days(run) if backfill else requested_days(rt.today(), date, first)
     for day in steps.each_day(run, "Counting", days):
         figures = _count(rt, day)
         with rt.db.transaction():

@@ -16,22 +16,43 @@ _MONTHS_BEFORE = """
     where isleaf and right(relid::text, 7) < %s
 """
 
-# A table, which of its rows are too old, and the columns to blank if such a row stays.
-_Rows = tuple[str, str, tuple[str, ...]]
+# A table, which of its rows are too old, and what to set if such a row stays.
+_Rows = tuple[str, str, str | None]
 _OLD = "social_profile_id = any(%(batch)s) and {} < %(first)s"
+
+
+def _blanked(table: str, read_at: str, *counts: str) -> _Rows:
+    is_old = f"{_OLD.format(read_at)} and num_nonnulls({', '.join(counts)}) > 0"
+    return table, is_old, ", ".join(f"{count} = null" for count in counts)
+
+
 _OF_CHANNELS: dict[str, _Rows] = {
-    "channel_readings": ("social_profile_daily_metrics", _OLD.format("date"), ()),
-    "publishing_stats": ("youtube_publishing_stats", _OLD.format("calculated_on"), ()),
-    "video_counts": (
-        "youtube_videos",
-        _OLD.format("stats_read_at"),
-        ("view_count", "like_count", "comment_count"),
+    "channel_readings": ("social_profile_daily_metrics", _OLD.format("date"), None),
+    "publishing_stats": ("youtube_publishing_stats", _OLD.format("calculated_on"), None),
+    "video_counts": _blanked(
+        "youtube_videos", "stats_read_at", "view_count", "like_count", "comment_count"
     ),
-    "related_counts": ("youtube_related_channels", _OLD.format("found_at"), ("followers_count",)),
+    "related_counts": _blanked("youtube_related_channels", "found_at", "followers_count"),
 }
+
+_WITHOUT_OLD_PLACES = """(profile_ids, metric_values, reading_dates) = (
+    select coalesce(array_agg(id order by place), '{}'),
+        coalesce(array_agg(value order by place), '{}'),
+        coalesce(array_agg(read_on order by place), '{}')
+    from unnest(profile_ids, metric_values, reading_dates)
+        with ordinality places (id, value, read_on, place)
+    where read_on >= %(first)s)"""
+
+_YOUTUBE = "platform = 'youtube' and"
 _OF_PLATFORM: dict[str, _Rows] = {
-    "rollups": ("dashboard_daily_rollups", "platform = 'youtube' and reading_date < %(first)s", ()),
-    "leaderboards": ("leaderboards", "platform = 'youtube' and date < %(first)s", ()),
+    "rollups": ("dashboard_daily_rollups", f"{_YOUTUBE} reading_date < %(first)s", None),
+    "leaderboards": ("leaderboards", f"{_YOUTUBE} date < %(first)s", None),
+    # A board shows readings from up to a week before its day.
+    "partly_expired_boards": (
+        "leaderboards",
+        f"{_YOUTUBE} date >= %(first)s and %(first)s > any(reading_dates)",
+        _WITHOUT_OLD_PLACES,
+    ),
 }
 
 
@@ -76,13 +97,10 @@ def _delete_days_before(run: Run, name: str, table: str, first: date) -> None:
 
 
 def _expire(run: Run, kinds: dict[str, _Rows], values: dict[str, object], dry_run: bool) -> None:
-    for name, (table, is_old, columns) in kinds.items():
+    for name, (table, is_old, changes) in kinds.items():
         where = f"where {is_old}"
-        if columns:
-            where += f" and num_nonnulls({', '.join(columns)}) > 0"
         if dry_run:
             run.counts[name] += scalar(run.rt.db, f"select count(*) from {table} {where}", values)
             continue
-        blanks = ", ".join(f"{column} = null" for column in columns)
-        change = f"update {table} set {blanks}" if columns else f"delete from {table}"
+        change = f"update {table} set {changes}" if changes else f"delete from {table}"
         run.counts[name] += run.rt.db.execute(f"{change} {where}", values, prepare=False).rowcount

@@ -42,7 +42,7 @@ def calculate_scores(
     dry_run: bool,
 ) -> None:
     refuse_together({"--backfill": backfill, "--date": date, "--from": from_})
-    days = requested_days(run.rt.today(), date, from_, to)
+    days = requested_days(run.rt.today(), date, from_ or steps.first_owed_day(run), to)
     steps.check_channel(run.rt, profile_id)
     if backfill:
         days = steps.days_with_readings(run)

@@ -31,6 +31,14 @@ def temporary_table(rt: Runtime, name: str, query: str, values: dict[str, Any]) 
     return rows
 
 
+def first_owed_day(run: Run) -> date | None:
+    """The day before a scheduled run's tick, which is not yesterday if it runs after midnight."""
+    day: date | None = scalar(
+        run.rt.db, "select slot::date - 1 from command_runs where id = %s", [run.id]
+    )
+    return day
+
+
 def each_day(run: Run, label: str, days: Sequence[date]) -> Iterator[date]:
     """The days still to do. The caller ends each day's transaction with `done(run, day)`."""
     left = [day for day in days if day.isoformat() > (run.cursor or "")]
