@@ -44,14 +44,30 @@ def test_a_dry_run_writes_nothing_and_counts_what_the_run_does(rt, command, step
     assert derived(rt) == first
 
 
+def test_a_dry_run_counts_from_the_stored_rollup_if_the_run_would(rt, command):
+    store(rt, Profile("a", {YESTERDAY: 5}))
+    command(STEPS[0])
+    store(rt, Profile("b", {YESTERDAY: 6}))
+    assert command(STEPS[2], dry_run=True).counts == command(STEPS[2]).counts == {"places": 1}
+
+
+def test_a_dry_run_does_not_wait_for_a_build(rt, command, monkeypatch):
+    monkeypatch.setattr(pipeline.time, "sleep", lambda seconds: pytest.fail("It waits."))
+    store(rt, Profile("a", {YESTERDAY: 5}))
+    with rt.database.connect() as other:
+        other.execute("select pg_advisory_lock(hashtext('postbox boards'))")
+        assert command(STEPS[1], dry_run=True).counts == {"rollups": 1, "places": 1}
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"date": YESTERDAY, "from_": YESTERDAY}, "either"),
+        ({"date": YESTERDAY, "from_": YESTERDAY}, "cannot be used together"),
         ({"to": YESTERDAY}, "needs --from"),
-        ({"from_": TODAY, "to": YESTERDAY}, "after its end"),
+        ({"from_": TODAY, "to": YESTERDAY}, "reversed"),
         ({"date": TODAY + DAY}, "future"),
-        ({"from_": date.min}, "at most"),
+        ({"date": date.min}, "earliest day"),
+        ({"from_": TODAY - 1001 * DAY}, "at most"),
     ],
 )
 def test_bad_days_are_refused(command, options, message):
@@ -143,6 +159,27 @@ def test_a_request_survives_a_failed_rebuild_and_one_under_way(rt, command, monk
     run_scheduled(rt, COMMANDS[REFRESH])
     assert values(rt, TODAY) == [5]
     assert refresh_is_queued(rt)
+
+
+def test_yesterdays_boards_follow_an_import_even_if_their_rollup_was_made_already(rt, command):
+    store(rt, Profile("a", {YESTERDAY: 5}))
+    command(REFRESH)
+    command("metrics:import", file=history_file(("b", YESTERDAY, 9)))
+    command(STEPS[0])
+    command(REFRESH)
+    places = read_board(rt, "instagram", "followers_count").places
+    assert [(place.handle, place.movement) for place in places] == [("b", 0), ("a", 0)]
+
+
+def test_an_old_days_boards_are_whole_even_if_its_rollup_is_pruned_meanwhile(rt, command):
+    day = TODAY - 30 * DAY
+    store(rt, Profile("a", {day: 5}))
+    command(STEPS[2], date=day, deadline=0)
+    run_scheduled(rt, COMMANDS[STEPS[2]], deadline=0)
+    assert rollups.is_current(rt, day) and derived(rt)[1] == []
+    command("db:prune")
+    run_scheduled(rt, COMMANDS[STEPS[2]])
+    assert derived(rt)[0] == [] and values(rt, day) == [5]
 
 
 def test_derived_rows_expire_and_readings_stay(rt, command, clock):

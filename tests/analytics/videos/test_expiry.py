@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from chalicelib.analytics.boards.reading import read_board
 from chalicelib.core.clock import start_of
 from tests.support.videos import add_channel, add_video, days_ago, insert
 from tests.support.youtube import column
@@ -47,6 +48,7 @@ def test_only_youtubes_older_statistics_go_as_the_dry_run_says(rt, command, resu
     assert preview.counts == {
         **{"video_readings": 4, "scores": 4, "channel_readings": 4, "publishing_stats": 7},
         **{"video_counts": 1, "related_counts": 1, "rollups": 1, "leaderboards": 1},
+        "partly_expired_boards": 0,
     }
     command(EXPIRE, deadline=0)
     assert resume(EXPIRE)[-1].counts == preview.counts
@@ -56,3 +58,21 @@ def test_only_youtubes_older_statistics_go_as_the_dry_run_says(rt, command, resu
     assert ages(rt, "leaderboards") == ages(rt, "dashboard_daily_rollups") == [7, 6, 6]
     assert column(rt, "select view_count from youtube_videos order by id") == [1, None, 1]
     assert set(command(EXPIRE).counts.values()) == {0}
+
+
+def test_a_kept_board_loses_the_places_whose_readings_expire(rt, command):
+    for age, followers in ((7, 30), (6, 20), (8, 5)):
+        add_channel(rt, subscribers={days_ago(rt, age): followers})
+    day = days_ago(rt, 3)
+    command("dashboard:rollup-global-leaderboards", date=day)
+
+    def values(platform):
+        return [
+            place.value for place in read_board(rt, platform, "followers_count", day=day).places
+        ]
+
+    assert values("youtube") == [30, 20, 10, 5]
+    rt.settings.youtube_stats_retention_days = 7
+    preview = command(EXPIRE, dry_run=True).counts
+    assert command(EXPIRE).counts == preview
+    assert (values("youtube"), values("instagram")) == ([20, 10], [10])
