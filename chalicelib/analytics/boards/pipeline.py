@@ -35,7 +35,7 @@ def build(run: Run, make_plan: Callable[[], Plan], dry_run: bool = False) -> Non
                         steps, after = steps[1:], 0
                         advance(1)
                     run.save_cursor((steps, after))
-                if steps and not dry_run:  # Nothing would resume a dry run.
+                if steps:
                     run.pause_if_out_of_time()
 
 

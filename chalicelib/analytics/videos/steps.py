@@ -47,7 +47,7 @@ def each_day(run: Run, label: str, days: Sequence[date]) -> Iterator[date]:
             yield day
             advance(1)
             if day != left[-1]:
-                _pause_if_possible(run)
+                run.pause_if_out_of_time()
 
 
 def done(run: Run, day: date) -> None:
@@ -67,12 +67,7 @@ def each_channel_batch(run: Run, label: str, only: int | None = None) -> Iterato
             yield batch
             advance(len(batch))
             if batch[-1] != ids[-1]:
-                _pause_if_possible(run)
-
-
-def _pause_if_possible(run: Run) -> None:
-    if run.id is not None:  # Nothing would resume a dry run.
-        run.pause_if_out_of_time()
+                run.pause_if_out_of_time()
 
 
 def days_with_readings(run: Run) -> list[date]:
