@@ -176,3 +176,11 @@ def test_files_that_storage_refuses_are_deleted_later(rt, command, monkeypatch):
     assert (named_files(rt), len(files(rt))) == ([], 2)
     assert "Deleted 2 thumbnail files." in command(RECORDS, **GO).out
     assert files(rt) == []
+
+
+def test_the_log_gets_a_line_every_twenty_batches(rt, command, caplog):
+    for _ in range(21):
+        channel_with_videos(rt)
+    with caplog.at_level("INFO", "chalicelib.analytics.videos.deletion"):
+        command(METRICS, batch_size=2, **GO)
+    assert caplog.messages == ["40 of 84 readings done", "80 of 84 readings done"]
