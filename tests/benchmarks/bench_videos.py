@@ -154,6 +154,6 @@ def run(bench):
         report(
             f"Made {channels:,} channels, {videos:,} videos, {readings:,} readings", elapsed, "s"
         )
-        analytics(rt, 1 if bench.full else 3)
+        analytics(rt, 3)
         pruning(bench, rt)
     history(bench)
