@@ -21,9 +21,9 @@ from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings, from_environment
-from chalicelib.core.settings.secrets import Secrets
 from chalicelib.local.demo import creators, past
 from chalicelib.local.demo.collectors import SimulatedCollector
+from chalicelib.local.isolation import forget_own_settings
 from chalicelib.local.serve import serve
 from chalicelib.local.youtube.server import StandIn
 from chalicelib.local.youtube.world import World
@@ -59,29 +59,16 @@ def run_demo(port: int) -> None:
     youtube = StandIn.start()
     youtube.world.invents_channels = True
     with tempfile.TemporaryDirectory(prefix="postbox-demo-") as home:
-        _forget_own_settings()
+        forget_own_settings()
         os.environ.update(
             youtube.environment,
             POSTBOX_HOME=home,
             ADMIN_REFRESH_SECONDS="3",
             TOKEN_HEALTH_RETEST_WAIT_SECONDS="120",
-            AWS_ACCESS_KEY_ID="demo",
-            AWS_SECRET_ACCESS_KEY="demo",
-            AWS_CONFIG_FILE=os.devnull,
-            AWS_SHARED_CREDENTIALS_FILE=os.devnull,
-            AWS_EC2_METADATA_DISABLED="true",
             no_proxy="*",
         )
         prepare = partial(_prepare, youtube.world)
         serve(from_environment(Settings), "127.0.0.1", port, schedule=True, prepare=prepare)
-
-
-def _forget_own_settings() -> None:
-    """The user's database, bucket, keys and webhook must stay out of this."""
-    settings = {*Settings.model_fields, *Secrets.model_fields}
-    for name in list(os.environ):
-        if name.lower() in settings or name.startswith(("AWS_", "PG")):
-            del os.environ[name]
 
 
 def _prepare(world: World, rt: Runtime, url: str) -> str:
