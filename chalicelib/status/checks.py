@@ -91,9 +91,8 @@ def _quota(rt: Runtime) -> Verdict:
     return "ok" if quota.left else "warning", f"{quota.left} of {quota.limit} units are left."
 
 
-def _freshness(rt: Runtime, platform: str, rotation_days: int) -> Verdict:
-    values = rotation.parameters(rt, rotation_days) | {"platform": platform}
-    ((overdue, tracked),) = rt.db.execute(_OVERDUE, values)
+def _freshness(rt: Runtime, platform: str) -> Verdict:
+    ((overdue, tracked),) = rt.db.execute(_OVERDUE, rotation.platform_parameters(rt, platform))
     stale = overdue > tracked * rt.settings.status_stale_share
     return "failing" if stale else "ok", f"{overdue} of {tracked} profiles have missed their day."
 
@@ -101,7 +100,7 @@ def _freshness(rt: Runtime, platform: str, rotation_days: int) -> Verdict:
 def _youtube_freshness(rt: Runtime) -> Verdict:
     if not configured_keys(rt):
         return "ok", NO_KEY
-    return _freshness(rt, "youtube", rt.settings.youtube_rotation_days)
+    return _freshness(rt, "youtube")
 
 
 def _video_sync(rt: Runtime) -> Verdict:
@@ -121,9 +120,7 @@ CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
     "queue_age": _queue_age,
     "dead_letters": _dead_letters,
     "quota": _quota,
-    "instagram_freshness": lambda rt: _freshness(
-        rt, "instagram", rt.settings.instagram_rotation_days
-    ),
+    "instagram_freshness": lambda rt: _freshness(rt, "instagram"),
     "youtube_freshness": _youtube_freshness,
     "video_sync": _video_sync,
 }
