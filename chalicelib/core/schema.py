@@ -21,7 +21,10 @@ def _steps() -> dict[str, str]:
     """SQL by step name, in order. The functions' name carries their digest."""
     migrations = sorted(_PACKAGE.glob("core/migrations/*.sql"))
     steps = {path.stem: path.read_text("utf-8") for path in migrations}
-    functions = "\n".join(path.read_text("utf-8") for path in sorted(_PACKAGE.glob("*/*.sql")))
+    others = sorted(set(_PACKAGE.rglob("*.sql")) - set(migrations))
+    # One file may use another's functions, so bodies are checked only when they are called.
+    unchecked = "set local check_function_bodies = off;"
+    functions = "\n".join([unchecked, *(path.read_text("utf-8") for path in others)])
     digest = hashlib.sha256(functions.encode()).hexdigest()[:12]
     return steps | {f"{_FUNCTIONS}_{digest}": functions}
 

@@ -10,6 +10,7 @@ from chalicelib.commands.runner import run_command
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
+from chalicelib.youtube.eligibility import ELIGIBLE_VIDEOS, syncing_channels
 from tests.benchmarks import video_baselines as original
 from tests.benchmarks.harness import medians, report, run_cli, seconds
 
@@ -86,6 +87,14 @@ def score_anew(rt):
     return time_command(rt, SCORES)
 
 
+def find_eligible(rt):
+    """What the ROW_NUMBER pass leaves behind, by Postbox's rule."""
+    query = f"""select v.id, c.pro_enabled, v.is_effective_short, v.social_profile_id
+        from {syncing_channels(rt)}, {ELIGIBLE_VIDEOS}"""
+    with rt.db.transaction():
+        return seconds(lambda: rt.db.execute(f"create temporary table e on commit drop as {query}"))
+
+
 def compare(label, times, at_least):
     report(f"{label}: Postbox", times["ours"], "s")
     report(
@@ -101,10 +110,21 @@ def analytics(rt, rounds):
         passes.append(ranking)
         return whole
 
-    times = medians(3, ours=lambda: time_command(rt, COVERAGE), theirs=original_coverage)
+    times = medians(
+        3,
+        ours=lambda: time_command(rt, COVERAGE),
+        theirs=original_coverage,
+        eligible=lambda: find_eligible(rt),
+    )
     compare("Coverage", times, 5)
-    ratio = statistics.median(passes) / times["ours"]
-    report("Coverage: against its ROW_NUMBER pass alone, which gives no reasons", ratio, "x", 5)
+    ranking = statistics.median(passes)
+    report(
+        "Finding the eligible videos: against the ROW_NUMBER pass",
+        ranking / times["eligible"],
+        "x",
+        5,
+    )
+    report("All of coverage: against that pass alone", ranking / times["ours"], "x", 5)
     times = medians(rounds, ours=lambda: score_anew(rt), theirs=lambda: original.scores(rt, day))
     compare(f"Scores of {count(rt, 'video_scores'):,} videos", times, 10)
     times = medians(

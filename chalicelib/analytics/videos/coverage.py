@@ -1,6 +1,6 @@
 """youtube:aggregate-video-stats-tracking: which videos got a reading, and why the others did not.
 
-Videos are counted a channel at a time from indexes. Only the eligible ones, and any others that
+Videos are counted a channel at a time from an index. Only the eligible ones, and any others that
 have a reading all the same, are looked at one by one.
 """
 
@@ -35,24 +35,18 @@ _CHANNELS = """
     from {channels}
 """
 
-_OF_CHANNEL = "from youtube_videos v where v.social_profile_id = c.id and v.published_at < %(end)s"
 _BEFORE_CUTOFF = "is_before_cutoff(v.published_at, v.taken_by_first_sync, c.start_date)"
 
-# The cutoff's two halves let youtube_videos_after_first_sync and youtube_videos_removed serve.
 _STORED = f"""
-    with counted as materialized (
-        select c.off, c.kind, (select count(*) {_OF_CHANNEL}) as videos,
-            (select count(*) {_OF_CHANNEL} and v.removed_at < %(end)s) as removed,
-            case when c.off is null then
-                (select count(*) {_OF_CHANNEL} and v.removed_at is null and {_BEFORE_CUTOFF}
-                    and not v.taken_by_first_sync and v.published_at < c.start_date)
-                + (select count(*) {_OF_CHANNEL} and v.removed_at >= %(end)s and {_BEFORE_CUTOFF})
-            else 0 end as before_cutoff
-        from coverage_channels c
-    )
     select off, kind, count(*), count(*) filter (where videos > removed + before_cutoff),
         sum(videos)::bigint, sum(removed)::bigint, sum(before_cutoff)::bigint
-    from counted group by off, kind
+    from coverage_channels c, lateral (
+        select count(*) as videos, count(*) filter (where removed_at < %(end)s) as removed,
+            count(*) filter (
+                where {_BEFORE_CUTOFF} and c.off is null and (removed_at < %(end)s) is not true
+            ) as before_cutoff
+        from youtube_videos v where social_profile_id = c.id and published_at < %(end)s) counted
+    group by off, kind
 """
 
 # `place` is the reason that a video has if its reading is missing. A full join is never a nested

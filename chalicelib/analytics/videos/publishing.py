@@ -14,9 +14,9 @@ _QUALIFIED = """
             offset %(min_videos)s - 1))
 """
 
-_UPLOADS_BY_HOUR = ", ".join(
-    f"cardinality(array_positions(array_agg(hour), {hour}))" for hour in range(24)
-)
+# In a sorted array, width_bucket counts the elements up to a value.
+_UP_TO = "width_bucket({}, array_agg(hour order by hour))"
+_UPLOADS_BY_HOUR = ", ".join(f"{_UP_TO.format(n)} - {_UP_TO.format(n - 1)}" for n in range(24))
 _FIGURES = (
     *("best_hour_utc", "calculated_on", "video_count", "shorts_count"),
     *("vfr_median", "vfr_p25", "vfr_p75", "engagement_rate_median", "like_to_view_ratio_median"),
@@ -25,6 +25,7 @@ _FIGURES = (
 
 # Every weekday gets a row, so one that has lost its videos loses its figures too. Counts are
 # ranked first and divided by the subscribers afterwards, which keeps ties between hours exact.
+# An hour's median is read from the one sort of the channel's videos.
 _UPSERT = f"""
     insert into youtube_publishing_stats as old
         (social_profile_id, day_of_week, {", ".join(_FIGURES)})
@@ -43,6 +44,7 @@ _UPSERT = f"""
             from youtube_videos
             where social_profile_id = c.id and published_at between %(since)s and %(now)s
               and removed_at is null
+            order by weekday, hour, views
         ), weekdays as (
             select weekday, count(*) filter (where not is_short) as regular,
                 count(*) filter (where is_short) as shorts,
@@ -52,13 +54,15 @@ _UPSERT = f"""
                     filter (where not is_short) as reactions,
                 percentile_cont(0.5) within group (order by likes / nullif(views, 0))
                     filter (where not is_short) as likes_per_view,
-                jsonb_build_array({_UPLOADS_BY_HOUR}) as hours
+                to_jsonb(array[{_UPLOADS_BY_HOUR}]) as hours
             from videos group by weekday
-        ), best_hours as (
-            select distinct on (weekday) weekday, hour as best_hour
+        ), hours as (
+            select weekday, hour, array_agg(views order by views) as views, count(*)::integer as n
             from videos where not is_short and views is not null
             group by weekday, hour having count(*) >= %(min_for_hour)s
-            order by weekday, percentile_cont(0.5) within group (order by views) desc, hour
+        ), best_hours as (
+            select distinct on (weekday) weekday, hour as best_hour from hours
+            order by weekday, views[(n + 1) / 2] + views[n / 2 + 1] desc, hour
         )
         select * from generate_series(1, 7) weekday
         left join weekdays using (weekday) left join best_hours using (weekday)
@@ -71,10 +75,7 @@ _UPSERT = f"""
             then old.vfr_median else old.prev_vfr_median end
 """
 
-_DELETE_STALE = """
-    delete from youtube_publishing_stats
-    where social_profile_id = any(%(batch)s) and social_profile_id <> all(%(channels)s::bigint[])
-"""
+_DELETE_STALE = "delete from youtube_publishing_stats where social_profile_id = any(%s)"
 
 
 def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
@@ -90,11 +91,14 @@ def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
     qualified = _QUALIFIED.format(channels=video_channels(rt))
     for batch in steps.each_channel_batch(run, "Channels", only=profile):
         with steps.bulk_transaction(rt):
+            # A channel's videos rarely share a page, so a bitmap of them is wasted work.
+            rt.db.execute("set local enable_bitmapscan = off")
             channels = scalar(rt.db, qualified, values | {"batch": batch})
+            others = list(set(batch) - set(channels))
             if not dry_run:
-                for statement in (_DELETE_STALE, _UPSERT):
-                    rt.db.execute(statement, values | {"batch": batch, "channels": channels})
-            run.counts.update(channels=len(channels), skipped=len(batch) - len(channels))
+                rt.db.execute(_DELETE_STALE, [others])
+                rt.db.execute(_UPSERT, values | {"channels": channels})
+            run.counts.update(channels=len(channels), skipped=len(others))
             run.save_cursor(batch[-1])
     verb = "Would aggregate" if dry_run else "Aggregated"
     run.console.result(f"{verb} the weekdays of {run.counts['channels']:,} channels.")
