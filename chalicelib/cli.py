@@ -30,6 +30,14 @@ class _Text(click.ParamType[str]):
     name = "text"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        # As in `--workspace $EMPTY --dry-run`, which must not start a real run.
+        flags = (
+            [o.opts for o in ctx.command.get_params(ctx) if isinstance(o, click.Option)]
+            if ctx
+            else []
+        )
+        if any(str(value).partition("=")[0] in names for names in flags):
+            self.fail(f"its value is missing before {value}", param, ctx)
         try:
             return str(value).encode().decode()
         except UnicodeError:
@@ -51,7 +59,7 @@ def _parameter(option: Option) -> click.Parameter:
     return click.Option(
         [option.name, option.keyword],
         type=kind,
-        is_flag=option.type is bool,
+        is_flag=option.type is bool or None,  # With False, click makes the value optional.
         multiple=option.multiple,
         required=option.required,
         help=option.help,
