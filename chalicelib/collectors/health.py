@@ -23,7 +23,7 @@ _CLIENTS = """
 _FLEET_WORKS = """
     with calls as (
         select client_id, at, (code is not null)::integer as failed from collector_calls(%(since)s)
-        where code is distinct from 'not_found'
+        where code is null or not profile_is_to_blame(job_id)
     )
     select (select avg(failed) <= %(rate)s from calls where at >= %(started_at)s)
         and not most_are_affected(count(*) filter (where affected), count(*), %(policy)s)

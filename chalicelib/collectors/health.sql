@@ -1,9 +1,22 @@
+-- A failure is about the profile if it says that the profile is gone, or if the profile's last job
+-- failed too. Such profiles become overdue and lead each day's queue together. A bare "not found"
+-- is not enough: a broken scraper says that of the elements it looks for.
 create or replace function record_failure(
     p_client uuid, p_job uuid, p_code text, p_message text, p_now timestamptz
 ) returns void language sql as $$
     insert into collector_failures
-        (collector_client_id, job_id, error_code, error_message, failed_at, is_retest)
-    select p_client, id, p_code, p_message, p_now, is_retest from collector_jobs where id = p_job
+        (collector_client_id, job_id, error_code, error_message, failed_at, is_retest, is_about_profile)
+    select p_client, id, p_code, p_message, p_now, is_retest,
+        p_code = 'not_found' or p_code <> 'rate_limited' and (
+            p_message ~* '(user|profile|account|page) not found|(http|status) 404' is true
+            or exists (
+                select from social_profiles where platform = 'instagram' and handle = job.handle
+                  and last_failed_at > coalesce(last_scraped_at, '-infinity')))
+    from collector_jobs job where id = p_job
+$$;
+
+create or replace function profile_is_to_blame(p_job uuid) returns boolean language sql stable as $$
+    select exists (select from collector_failures where job_id = p_job and is_about_profile)
 $$;
 
 create or replace function collector_state(client collector_clients) returns text
@@ -24,7 +37,7 @@ returns table (client_id uuid, job_id uuid, at timestamptz, code text) language 
 $$;
 
 -- What says something about a collector rather than about a profile: each job once, by how it
--- ended for that collector, without `not_found` and jobs that another had failed first.
+-- ended for that collector, without jobs that their profile or another collector failed first.
 -- A job is dated by its first failure. Retries gather at the back of the line, and by their own
 -- times they would fill the day's last window with failures.
 create or replace function judged_jobs(p_since timestamptz)
@@ -32,12 +45,12 @@ returns table (client_id uuid, at timestamptz, failed boolean) language sql stab
     with jobs as (
         select client_id, job_id, max(at) as at, bool_and(code is not null) as failed
         from collector_calls(p_since) group by client_id, job_id
-        having bool_or(code = 'not_found') is not true
     )
     select client_id, coalesce(failed_at, at), failed from jobs left join lateral (
         select collector_client_id, failed_at from collector_failures
         where job_id = jobs.job_id and not is_retest order by id limit 1) first_failure on true
     where failed_at is null or collector_client_id = client_id and failed_at >= p_since
+        and not profile_is_to_blame(job_id)
 $$;
 
 -- Each collector that may lease, over its rolling window. `failing` says that its last five jobs

@@ -11,7 +11,6 @@ class Priority(IntEnum):
     URGENT = 20  # Leaders, candidates and overdue profiles.
     ROTATION = 10
     RETRY = 0
-    BONUS = -10
 
 
 # SQL for the address that a collector opens; needs a column `handle` in scope.

@@ -149,6 +149,8 @@ begin
             error_code = case when p_retry then 'attempts_exhausted' else p_code end,
             error_message = p_message
         where id = p_job;
+        update social_profiles set last_failed_at = p_now
+        where platform = 'instagram' and handle = v_job.handle and p_code <> 'rate_limited';
         return 'failed';
     end if;
 

@@ -51,9 +51,9 @@ class JobSelection(Model):
 
 
 def top_priority(rt: Runtime) -> int:
-    """The priority that is leased next."""
+    """The priority that is leased next. Bonus jobs do not count: any later duty would pass."""
     highest: int | None = scalar(rt.db, _HIGHEST)
-    return Priority.IMPORT if highest is None else highest + 1
+    return Priority.IMPORT if highest is None or highest < Priority.RETRY else highest + 1
 
 
 def boost(rt: Runtime, job_id: UUID) -> int | None:

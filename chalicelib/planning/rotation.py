@@ -22,7 +22,8 @@ OVERDUE = """(p.missing_since is null and (
 
 # A missing profile leaves the rotation and is tried at longer intervals.
 DUE = f"""case when p.missing_since is null then {IN_TODAYS_BUCKET} or {OVERDUE}
-    else p.last_not_found_on <= %(today)s - %(missing_retry_days)s::integer end"""
+    else greatest(p.last_not_found_on, p.last_failed_at::date)
+        <= %(today)s - %(missing_retry_days)s::integer end"""
 
 # Needs `priority_ids`. A leader that is missing is tried no more often than any missing profile.
 IS_PRIORITY = "(p.missing_since is null and p.id in (select unnest(%(priority_ids)s::bigint[])))"

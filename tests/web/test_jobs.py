@@ -4,7 +4,8 @@ import pytest
 
 from chalicelib.collectors import steering
 from chalicelib.planning import retries
-from tests.support.collector import Collector, add_jobs, handle_of
+from tests.support.admin import Client
+from tests.support.collector import Collector, add_jobs, add_profiles, handle_of
 from tests.support.tasks import drain_tasks
 
 JOBS = "/api/admin/jobs"
@@ -101,3 +102,10 @@ def test_dead_tasks_are_listed_retried_and_discarded(admin, filled):
     assert "Deleted 0" in admin.change("/dead-tasks/discard", queue="admin")["message"]
     assert "Queued 1" in admin.change("/dead-tasks/retry", id=task["id"])["message"]
     assert admin.rows("/api/admin/dead-tasks") == []
+
+
+def test_a_rescrape_among_bonus_jobs_stays_ahead_of_later_duty(rt):
+    add_jobs(rt, "bonus", priority=-10, job_type="bonus_scrape")
+    Client.of(rt).change(f"/profiles/{add_profiles(rt, 'wanted')[0]}/rescrape")
+    add_jobs(rt, "duty", priority=20)
+    assert Collector(rt).drain() == ["wanted", "duty", "bonus"]

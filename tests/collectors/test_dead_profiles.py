@@ -1,0 +1,72 @@
+"""Profiles that fail day after day gather at the head of the queue. Nobody is blamed for them."""
+
+from datetime import timedelta
+from itertools import cycle
+
+import pytest
+
+from chalicelib.core.database import scalar
+from tests.support.collector import Collector, add_jobs, add_profiles, handle_of
+
+PLAN, EVALUATE = "social:queue-daily-instagram", "collector:evaluate-token-health"
+CRITICAL = "select array(select key from alerts where level = 'critical')"
+
+
+@pytest.mark.parametrize("names", ["a", "ab"])
+@pytest.mark.parametrize("message", ["HTTP 404", "Element not found", "This profile is restricted"])
+def test_a_few_dead_profiles_raise_no_alarm_however_they_are_reported(
+    rt, command, clock, names, message
+):
+    midnight = clock.now = clock.now.replace(hour=0, minute=5)
+    handles = [f"dead{n}" if n % 7 == 0 else f"p{n}" for n in range(120)]
+    add_profiles(rt, *handles, last_scraped_at=midnight - timedelta(days=1))
+    fleet = cycle([Collector(rt, name) for name in names])
+    for day in range(5):
+        clock.now = midnight + timedelta(days=day)
+        command(PLAN)
+        for turn, collector in enumerate(fleet, 1):
+            if (job := collector.lease()) is None:
+                break
+            if handle_of(job).startswith("dead"):
+                collector.fail(job, "scrape_error", message)
+            else:
+                collector.complete(job, thumbnail_url=None)
+            clock.advance(seconds=60)
+            if turn % 5 == 0:
+                command(EVALUATE)
+    failed = "select count(distinct handle) from collector_jobs where status = 'failed'"
+    assert scalar(rt.db, failed) == 18
+    assert scalar(rt.db, CRITICAL) == []
+
+
+@pytest.mark.parametrize(("message", "alerts"), [("User Not Found", 0), ("Button not found", 1)])
+def test_only_a_message_about_the_profile_excuses_a_first_failure(rt, command, message, alerts):
+    collector = Collector(rt)
+    add_jobs(rt, *(f"p{n}" for n in range(20)))
+    while job := collector.lease():
+        collector.fail(job, "scrape_error", message)
+    command(EVALUATE)
+    assert len(scalar(rt.db, CRITICAL)) == alerts
+
+
+def test_a_profile_that_has_been_read_since_counts_again(rt, command, clock):
+    collector, handles = Collector(rt), [f"p{n}" for n in range(20)]
+    for works in (False, True, False):
+        clock.advance(days=1)
+        add_jobs(rt, *handles)
+        while job := collector.lease():
+            collector.complete(job) if works else collector.fail(job, message="Button not found")
+    command(EVALUATE)
+    assert len(scalar(rt.db, CRITICAL)) == 1
+
+
+def test_a_missing_profile_stays_weekly_whatever_its_try_fails_with(rt, command, clock):
+    add_profiles(rt, "gone")
+    collector, tried = Collector(rt), []
+    for day in range(17):
+        command(PLAN)
+        if job := collector.lease():
+            collector.fail(job, "not_found" if day < 3 else "scrape_error", "HTTP 404")
+            tried.append(day)
+        clock.advance(days=1)
+    assert tried == [0, 1, 2, 9, 16]
