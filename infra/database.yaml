@@ -43,6 +43,7 @@ Resources:
       Family: postgres17
       Parameters:
         rds.force_ssl: "1"
+        jit: "0"
         max_connections: !Ref DatabaseConnections
         # Frees what frozen instances hold. Longer than any function runs, so no live lock is lost.
         idle_session_timeout: "960000"

@@ -7,12 +7,11 @@ from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 
 _LIST = f"""
-    select t.id, t.name, array_to_string(t.abilities, ' ') as abilities,
-        {tokens.STATE} as state,
-        t.expires_at, array_to_string(t.allowed_ips, ' ') as allowed_ips,
-        (select coalesce(sum(request_count), 0)::bigint from api_token_usage_logs
-         where token_id = t.id and hour > %(now)s - interval '24 hours') as requests_24h
-    from personal_access_tokens t order by t.id
+    select id, name, array_to_string(abilities, ' ') as abilities, {tokens.STATE} as state,
+        expires_at, array_to_string(allowed_ips, ' ') as allowed_ips,
+        {tokens.REQUESTS_24H} as requests_24h,
+        (select name from workspaces where id = workspace_id) as workspace
+    from personal_access_tokens r order by id
 """
 
 

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time
 from typing import Literal
 from uuid import UUID
 
-from chalicelib.core.database import scalar
+from chalicelib.core.database import lock_until_commit, scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
@@ -21,6 +21,9 @@ COMMAND_LINE_USER = 1
 # SQL over personal_access_tokens; needs the value `now`.
 STATE = """case when revoked_at is not null then 'revoked'
     when expires_at <= %(now)s then 'expired' else 'active' end"""
+# The same, with the table named `r`.
+REQUESTS_24H = """(select coalesce(sum(request_count), 0)::bigint from api_token_usage_logs
+    where token_id = r.id and hour > %(now)s - interval '24 hours')"""
 
 
 def hash_secret(secret: str) -> str:
@@ -105,7 +108,7 @@ def _as_text(allowed_ips: Iterable[str]) -> list[str] | None:
 
 def _client_named(rt: Runtime, name: str) -> UUID:
     # Imported clients may share a name, so no unique index can settle this race.
-    rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox clients'))")
+    lock_until_commit(rt.db, "clients")
     query = "select id from collector_clients where name = %s order by created_at limit 1"
     client: UUID = scalar(rt.db, query, [name]) or scalar(
         rt.db,

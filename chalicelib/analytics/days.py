@@ -3,9 +3,7 @@
 from datetime import date, timedelta
 
 from chalicelib.core.errors import UsageError
-
-# Neither platform is older, so an earlier day is a slip of the finger.
-_EARLIEST = date(2005, 1, 1)
+from chalicelib.profiles.columns import EARLIEST_DAY
 
 
 def requested_days(
@@ -19,8 +17,8 @@ def requested_days(
     for given in filter(None, (day, from_, to)):
         if given > today:
             raise UsageError(f"{given} is in the future: today is {today} (UTC).")
-        if given < _EARLIEST:
-            raise UsageError(f"{given} is before {_EARLIEST}, the earliest day allowed.")
+        if given < EARLIEST_DAY:
+            raise UsageError(f"{given} is before {EARLIEST_DAY}, the earliest day allowed.")
     yesterday = today - timedelta(days=1)
     first = day or from_ or yesterday
     last = day or to or yesterday

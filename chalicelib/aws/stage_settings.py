@@ -29,7 +29,9 @@ def check(changes: Mapping[str, str]) -> None:
     values = {name: value for name, value in changes.items() if value}
     for name in values:
         if name.lower() in Secrets.model_fields:
-            raise UsageError(f"{name} is a secret. Store it with: postbox aws:secret {name}")
+            raise UsageError(
+                f"{name} is a secret. Store it with: postbox aws:secret {name} --stage S"
+            )
         if name in _FIXED:
             raise UsageError(f"{name} is set by the deployment itself.")
         if name.lower() not in Settings.model_fields:

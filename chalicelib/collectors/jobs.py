@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import Any
 
+from chalicelib.core.database import lock_until_commit
 from chalicelib.core.runtime import Runtime
 
 
@@ -49,4 +50,4 @@ def queue_jobs(rt: Runtime, wanted: str, parameters: dict[str, Any]) -> int:
 
 def lock_queueing(rt: Runtime) -> None:
     """One transaction writes many jobs at a time: two would lock rows in differing orders."""
-    rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox queueing'))")
+    lock_until_commit(rt.db, "queueing")

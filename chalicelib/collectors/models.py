@@ -7,12 +7,11 @@ from uuid import UUID
 from pydantic import Field, StringConstraints
 
 from chalicelib.core.fields import Model, StorableText, Text
-
-Source = Literal["instagram", "youtube"]
+from chalicelib.profiles.columns import Platform
 
 
 class LeaseRequest(Model):
-    source: Source = "instagram"
+    source: Platform = "instagram"
 
 
 class ReportRequest(Model):
@@ -44,7 +43,7 @@ class ScrapePayload(Model):
 
 class LeasedJob(Model):
     id: UUID
-    source: Source
+    source: Platform
     status: Literal["leased"]
     priority: int
     payload: ImportPayload | ScrapePayload
@@ -75,7 +74,7 @@ class OpenJobs(Model):
 
 
 class StatsReply(Model):
-    stats: dict[Source, OpenJobs]
+    stats: dict[Platform, OpenJobs]
 
 
 class HeartbeatReply(Model):

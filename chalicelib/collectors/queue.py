@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from chalicelib.access.guard import Caller, guarded
 from chalicelib.collectors import suspension
-from chalicelib.collectors.models import FailRequest, Source
+from chalicelib.collectors.models import FailRequest
 from chalicelib.core.errors import Refusal
+from chalicelib.profiles.columns import Platform
 
 _JOB_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _PROFILE_IS_GONE = re.compile("not found|http 404|status 404", re.IGNORECASE)
@@ -61,7 +62,7 @@ def _lease_terms(caller: Caller) -> dict[str, Any]:
     }
 
 
-def lease(caller: Caller, source: Source) -> str | None:
+def lease(caller: Caller, source: Platform) -> str | None:
     job, held_back_client = caller.run(_LEASE, source=source, **_lease_terms(caller))
     if held_back_client is not None:
         return suspension.lease_despite(caller.rt, held_back_client, source)

@@ -112,12 +112,11 @@ begin
 end $$;
 
 -- Returns the job's new status, or why the client does not hold it.
--- p_policy holds settings by name. A scan that cannot be avoided is priced so high here that JIT
--- would compile it on every call.
+-- p_policy holds settings by name.
 create or replace function fail_job(
     p_client uuid, p_job uuid, p_code text, p_message text, p_retry boolean, p_policy jsonb,
     p_now timestamptz
-) returns text language plpgsql set enable_seqscan = off set jit = off as $$
+) returns text language plpgsql set enable_seqscan = off as $$
 declare
     v_job record;
     v_blame text;  -- Null if the job itself may be at fault.

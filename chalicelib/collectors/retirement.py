@@ -1,6 +1,7 @@
 """Deleting a revoked token, and the client that is left without any."""
 
 from chalicelib.collectors.suspension import alert_key
+from chalicelib.core.database import lock_until_commit
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.monitoring.alerts import clear_alert
@@ -23,7 +24,7 @@ def delete_token(rt: Runtime, token_id: int) -> bool:
     """Return whether its client went with it."""
     with rt.db.transaction():
         # No token is issued for the client meanwhile.
-        rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox clients'))")
+        lock_until_commit(rt.db, "clients")
         deleted = rt.db.execute(_DELETE, [token_id]).fetchone()
         if deleted is None:
             raise PostboxError("Only a revoked token can be deleted. Revoke it first.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from chalicelib.commands.table import QUEUES
 from chalicelib.core.errors import UsageError
-from chalicelib.core.rows import write_rows
+from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.monitoring.alerts import clear_alert, raise_alert
@@ -29,9 +29,9 @@ def _selection(queue: str | None, ids: Sequence[int]) -> dict[str, Any]:
 
 
 def list_dead(run: Run, queue: str | None, id: Sequence[int], format: str) -> None:
-    columns = ("id", "queue", "kind", "payload", "tries", "started_at", "error")
-    query = f"select {', '.join(columns)} from tasks where {_SELECTED} order by id"
-    write_rows(run.console.out, format, columns, run.rt.db.execute(query, _selection(queue, id)))
+    query = "select id, queue, kind, payload, tries, started_at, error from tasks"
+    rows = run.rt.db.execute(f"{query} where {_SELECTED} order by id", _selection(queue, id))
+    write_query(run.console.out, format, rows)
 
 
 def retry(run: Run, queue: str | None, id: Sequence[int]) -> None:

@@ -1,7 +1,5 @@
-from datetime import timedelta
-
 from chalicelib.core import schema
-from chalicelib.core.database import delete_in_batches
+from chalicelib.core.retention import delete_older_than
 from chalicelib.core.run import Run
 
 
@@ -32,6 +30,5 @@ def prune(run: Run) -> None:
     )
     for table, column, days in retentions:
         run.pause_if_out_of_time()
-        cutoff = run.rt.now() - timedelta(days=days)
-        run.counts[table] += delete_in_batches(run.rt.db, table, f"{column} < %s", [cutoff])
+        delete_older_than(run, table, column, days)
     run.console.result(f"Deleted {run.counts.total()} old rows.")

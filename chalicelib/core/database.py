@@ -51,6 +51,10 @@ class Database:
             connection.execute("set time zone 'UTC'")
         if not (connection.info.parameter_status("DateStyle") or "").startswith("ISO"):
             connection.execute("set datestyle = 'ISO'")
+        # Compiling a plan takes longer than these queries and batches run.
+        connection.execute(
+            "select set_config('jit', 'off', false) where current_setting('jit')::boolean"
+        )
         return connection
 
     @property
@@ -94,20 +98,9 @@ def scalar(db: Connection, query: str, parameters: Any = None) -> Any:
     return row[0] if row else None
 
 
-def delete_in_batches(db: Connection, table: str, condition: str, parameters: Any) -> int:
-    """Delete in short transactions; a long one would hold back vacuum on the job queue."""
-    batch, total = 10_000, 0
-    # A ctid finds the row at once, but repeats across a table's partitions.
-    query = f"""
-        with doomed as materialized (
-            select tableoid as part, ctid as place from {table} where {condition} limit {batch})
-        delete from {table} where ctid = any(array(select place from doomed))
-            and (tableoid, ctid) in (select part, place from doomed)"""
-    while True:
-        deleted = db.execute(query, parameters).rowcount
-        total += deleted
-        if deleted < batch:
-            return total
+def lock_until_commit(db: Connection, name: str) -> None:
+    """Wait for the transactions that hold the lock of this name. Stored functions share some."""
+    db.execute("select pg_advisory_xact_lock(hashtext('postbox ' || %s))", [name])
 
 
 def containing(text: str) -> str:

@@ -62,6 +62,8 @@ def _write_table(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
     def text(value: Any) -> str:
         if isinstance(value, str):
             return printable(value)
+        if isinstance(value, float):
+            value = round(value, 4)
         return "" if value is None else printable(str(_cell(value)))
 
     lines = [list(columns), *([text(value) for value in row] for row in rows)]

@@ -9,7 +9,7 @@ the usual runners record a step apart from applying it and cannot promise that.
 import hashlib
 from pathlib import Path
 
-from chalicelib.core.database import Connection, scalar
+from chalicelib.core.database import Connection, lock_until_commit, scalar
 from chalicelib.core.errors import PostboxError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -52,7 +52,7 @@ def migrate(db: Connection) -> list[str]:
             " Make it the owner, or grant it CREATE on the schema public."
         )
     with db.transaction():
-        db.execute("select pg_advisory_xact_lock(hashtext('postbox migrations'))")
+        lock_until_commit(db, "migrations")
         steps = pending(db)
         db.execute("create table if not exists schema_migrations (name text primary key)")
         for name, sql in steps.items():

@@ -1,16 +1,17 @@
-"""Stores imported readings in batches. They fill gaps and never replace a count."""
+"""Stores imported readings in batches. They fill gaps, and replace a count only when asked to."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
 from chalicelib.collectors.jobs import lock_queueing
+from chalicelib.core.database import scalar
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports.history import Reading
-from chalicelib.imports.instagram import Known
+from chalicelib.imports.known import REFUSALS, Known
 from chalicelib.imports.tables import BadRow
-from chalicelib.profiles.export import COUNTS, PROFILE_URL
+from chalicelib.profiles.columns import COUNTS, PROFILE_URL
 from chalicelib.profiles.links import Link
 from chalicelib.profiles.workspaces import ensure_workspace
 
@@ -48,14 +49,21 @@ _TOUCH = """
     where profile.id = s.id and (last_scraped_at >= newest and tracking_enabled) is not true
 """
 
-_FILL = f"""
+_DIFFERING = f"""
+    select count(*) from staged new where (
+        select {" or ".join(f"old.{c} <> new.{c}" for c in COUNTS)}
+        from social_profile_daily_metrics old
+        where social_profile_id = new.id and old.date = new.date)
+"""
+_MERGED = ", ".join(f"coalesce({{winner}}.{c}, {{loser}}.{c})" for c in COUNTS)
+_STORE = f"""
     insert into social_profile_daily_metrics as old (social_profile_id, date, taken_at, {_COUNTS})
     select id, date, date::timestamp at time zone 'UTC', {_COUNTS} from staged order by id, date
-    on conflict (social_profile_id, date) do update
-    set {", ".join(f"{c} = coalesce(old.{c}, excluded.{c})" for c in COUNTS)}
-    where {" or ".join(f"old.{c} is null and excluded.{c} is not null" for c in COUNTS)}
+    on conflict (social_profile_id, date) do update set ({_COUNTS}) = ({_MERGED})
+    where ({", ".join(f"old.{c}" for c in COUNTS)}) is distinct from ({_MERGED})
 """
-
+_FILL = _STORE.format(winner="old", loser="excluded")
+_REPLACE = _STORE.format(winner="excluded", loser="old")
 _WATCH = """
     insert into watchers (workspace_id, social_profile_id, created_at)
     select %(workspace)s, id, %(now)s from (select distinct id from staged) s
@@ -67,9 +75,10 @@ _WATCH = """
 
 @dataclass
 class Backfill:
-    stored: int = 0  # Rows that added a day or filled a count.
+    stored: int = 0  # Rows that added a day, or filled or replaced a count.
     unchanged: int = 0
     profiles: int = 0
+    differing: int = 0  # Days that were stored with other counts.
 
 
 def import_history(
@@ -77,9 +86,10 @@ def import_history(
     rows: Iterable[Reading | BadRow],
     workspace: str,
     report: Callable[[BadRow], None],
+    replace: bool = False,
 ) -> Backfill:
     """Each batch commits, so an interrupted import is finished by running it again."""
-    writer = _Writer(rt, checked_name(workspace), report)
+    writer = _Writer(rt, checked_name(workspace), report, replace)
     batch: list[Reading] = []
     for row in rows:
         if isinstance(row, BadRow):
@@ -95,8 +105,10 @@ def import_history(
 
 
 class _Writer:
-    def __init__(self, rt: Runtime, workspace: str, report: Callable[[BadRow], None]) -> None:
-        self._rt, self._workspace, self._report = rt, workspace, report
+    def __init__(
+        self, rt: Runtime, workspace: str, report: Callable[[BadRow], None], replace: bool
+    ) -> None:
+        self._rt, self._workspace, self._report, self._replace = rt, workspace, report, replace
         self._profile_ids: set[int] = set()
         self.outcome = Backfill()
 
@@ -110,10 +122,12 @@ class _Writer:
             for line, link, day, counts in batch:
                 profile_id, refusal = profiles[link]
                 if refusal:
-                    self._report(BadRow(line, link.reference, f"this profile is {refusal}"))
+                    self._report(BadRow(line, link.reference, REFUSALS[refusal]))
                     usable -= 1
                 elif (first := days.setdefault((profile_id, day), counts)) is not counts:
-                    first[:] = [b if a is None else a for a, b in zip(first, counts, strict=True)]
+                    # As if the two rows were in different batches.
+                    winner, loser = (counts, first) if self._replace else (first, counts)
+                    first[:] = [b if a is None else a for a, b in zip(winner, loser, strict=True)]
             stored = self._write(days) if days else 0
         self._profile_ids.update(profile_id for profile_id, _ in days)
         self.outcome.stored += stored
@@ -140,6 +154,7 @@ class _Writer:
             for key, counts in days.items():
                 copy.write_row((*key, *counts))
         rt.db.execute(_TOUCH)
-        stored = rt.db.execute(_FILL).rowcount
+        self.outcome.differing += scalar(rt.db, _DIFFERING)
+        stored = rt.db.execute(_REPLACE if self._replace else _FILL).rowcount
         rt.db.execute(_WATCH, values)
         return stored

@@ -14,7 +14,7 @@ from chalicelib.imports.lists import read_list
 from chalicelib.imports.sanctum import read_tokens
 from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import BadRow, text_lines
-from chalicelib.youtube.keys import NO_KEY, configured_keys
+from chalicelib.youtube.keys import NO_KEY
 
 _LINES_A_STEP = 1000
 _NOTHING_USABLE = "The file has no usable row. Nothing was imported."
@@ -25,30 +25,33 @@ def import_watchers(
 ) -> None:
     with unpacked(file) as content, _reading(run, content) as lines:
         profiles = read_list(lines, platform)
-    names_channels = any(link.platform == "youtube" for link in profiles.lines)
-    lacks_key = names_channels and not configured_keys(run.rt)
     with run.console.progress(f"Queueing {len(profiles.lines):,} profiles"):
         outcome = runs.import_profiles(
             run.rt, profiles, workspace, sync_videos=sync_videos, dry_run=dry_run
         )
     for row in outcome.bad_rows:
         _report(run, row)
-    if not outcome.queued + outcome.watched:
+    if not outcome.is_usable:
         raise PostboxError(_NOTHING_USABLE)
     run.counts.update(queued=outcome.queued, watched=outcome.watched, duplicates=outcome.duplicates)
     run.console.result(outcome.summary)
     if outcome.queued and not dry_run:
         run.console.note(f"The rest runs in the background: postbox imports:show {outcome.run_id}")
-    if lacks_key:
+    if outcome.lacks_key:
         run.console.note(f"{NO_KEY} The channels wait until the workers have a key.")
 
 
 def import_metrics(
-    run: Run, file: BinaryIO, workspace: str, platform: str | None, date_order: str | None
+    run: Run,
+    file: BinaryIO,
+    workspace: str,
+    platform: str | None,
+    date_order: str | None,
+    replace: bool,
 ) -> None:
     with _reading(run, file) as lines:
         rows = read_history(lines, run.rt.today(), platform, date_order)
-        outcome = backfill.import_history(run.rt, rows, workspace, partial(_report, run))
+        outcome = backfill.import_history(run.rt, rows, workspace, partial(_report, run), replace)
     if not outcome.profiles:
         raise PostboxError(_NOTHING_USABLE)
     run.counts.update(vars(outcome))
@@ -56,6 +59,9 @@ def import_metrics(
         f"{outcome.stored} readings stored, {outcome.unchanged} already known,"
         f" {outcome.profiles} profiles watched, {run.counts['bad_rows']} bad rows."
     )
+    if outcome.differing:
+        fate = "They were replaced." if replace else "They were kept; --replace takes the file's."
+        run.console.note(f"{outcome.differing} days were stored with other counts. {fate}")
 
 
 def import_tokens(run: Run, file: BinaryIO, date_order: str | None) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from chalicelib.imports.tables import BadRow, Columns, read_columns
 from chalicelib.imports.values import AmbiguousDate, BadValue, Dates, parse_count
-from chalicelib.profiles.export import COUNTS
+from chalicelib.profiles.columns import COUNTS, EARLIEST_DAY
 from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
 from chalicelib.profiles.youtube_links import is_channel_id
 
@@ -22,7 +22,6 @@ _SPELLINGS = {
     "video_count": ("videos", "videos_count"),
     "view_count": ("views", "views_count"),
 }
-_EARLIEST = date(2005, 1, 1)  # Neither platform is older.
 
 
 class Reading(NamedTuple):
@@ -73,7 +72,7 @@ class _RowParser:
         name, text = "the date", cells[self._date]
         try:
             day = self._day(text)
-            if not _EARLIEST <= day <= self._today:
+            if not EARLIEST_DAY <= day <= self._today:
                 raise BadValue("is in the future" if day > self._today else "is before 2005")
             counts = []
             for name, place in self._counts:  # noqa: B007

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
 from psycopg.types.json import Jsonb
 
 from chalicelib.collectors.jobs import INPUT_URL, Priority, lock_queueing, queue_jobs
 from chalicelib.core.runtime import Runtime
+from chalicelib.imports.known import Known
 
 _NEEDS_NO_SCRAPE = """
     select handle, id, import_refusal(profile) from social_profiles profile
@@ -38,11 +39,6 @@ _OLDEST_CHOSEN = f"""
     select distinct on (reference) run_id, position, reference from import_items
     where {_CHOSEN} order by reference, run_id
 """
-
-
-class Known(NamedTuple):
-    profile_id: int
-    refusal: str | None  # "blocked" or "sanitized"; None for a profile read within its rotation.
 
 
 def needing_no_scrape(rt: Runtime, handles: Iterable[str]) -> dict[str, Known]:

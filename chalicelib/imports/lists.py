@@ -9,13 +9,8 @@ from chalicelib.core.errors import PostboxError
 from chalicelib.imports.subscriptions import is_takeout_row, read_export
 from chalicelib.imports.tables import BadRow, Table, column_name, read_table
 from chalicelib.imports.values import is_null
-from chalicelib.profiles.links import (
-    PLATFORMS,
-    Link,
-    Unusable,
-    find_links,
-    parse_handle,
-)
+from chalicelib.profiles.columns import PLATFORMS
+from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
 from chalicelib.profiles.youtube_links import is_channel_id
 
 MAX_ENTRIES = 1_000_000
@@ -42,6 +37,7 @@ _OTHER_COLUMN = re.compile(
 )
 _ONE_WORD = re.compile(r"[\w.]+")
 _NOTHING = "there is no Instagram or YouTube link here"
+_OTHER_LINK = "the row's link, which names another profile, was taken in place of this handle"
 _SECTION = re.compile(r"[*:]*[^\W_]+(?:[ -][^\W_]+)?[*:]*")
 _OTHER_PLATFORMS = ("tiktok", "twitch", "twitter", "facebook")
 _HEAD_LINES = 100
@@ -151,7 +147,7 @@ class _Layout:
             return found
         linked = {link.platform for link in found if isinstance(link, Link)}
         if found and (platform is None or platform in linked):
-            return found
+            return found + self._passed_over(cells, platform, found)
         if platform is not None and platform not in PLATFORMS:
             return found or [_unusable(cells, "the platform is neither instagram nor youtube")]
         found += [parse_handle(handle, platform) for handle in self._handles(cells, platform)]
@@ -160,6 +156,20 @@ class _Layout:
         if platform is None or self.handle_place is not None:
             return [_unusable(cells, _NOTHING)]
         return [_unusable(cells, f"{_NOTHING}; mark handles with @, or head their column 'handle'")]
+
+    def _passed_over(
+        self, cells: list[str], platform: str | None, found: list[Link | Unusable]
+    ) -> list[Link | Unusable]:
+        """A link may be a manager's, or the handle out of date. A channel's id tells neither."""
+        linked = {link.platform for link in found if isinstance(link, Link)}
+        if platform == "youtube" or "instagram" not in linked:
+            return []
+        handles = (parse_handle(handle, "instagram") for handle in self._handles(cells, platform))
+        return [
+            Unusable(handle.reference, _OTHER_LINK)
+            for handle in handles
+            if isinstance(handle, Link) and handle not in found
+        ]
 
     def _bare_channels(self, cells: list[str], platform: str | None) -> list[Link | Unusable]:
         names = [cell for cell in cells if platform != "instagram" and is_channel_id(cell)]

@@ -12,10 +12,12 @@ from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports import instagram, youtube
+from chalicelib.imports.known import REFUSALS
 from chalicelib.imports.lists import ProfileList
 from chalicelib.imports.tables import BadRow
 from chalicelib.profiles.links import Link
 from chalicelib.profiles.workspaces import ensure_workspace
+from chalicelib.youtube.keys import configured_keys
 
 _RUNS = """
     select run.id, workspace.name as workspace,
@@ -43,6 +45,11 @@ class Outcome:
     watched: int = 0  # At once, without a scrape.
     duplicates: int = 0
     bad_rows: list[BadRow] = field(default_factory=list)
+    lacks_key: bool = False  # It names channels, and YouTube is off.
+
+    @property
+    def is_usable(self) -> bool:
+        return self.queued + self.watched > 0
 
     @property
     def summary(self) -> str:
@@ -67,6 +74,7 @@ def import_profiles(
     links, unusable = profiles.lines, profiles.bad_rows
     handles = [link.reference for link in links if link.platform == "instagram"]
     channels = [link.reference for link in links if link.platform == "youtube"]
+    lacks_key = bool(channels) and not configured_keys(rt)
     with rt.db.transaction():
         if not dry_run:
             lock_queueing(rt)
@@ -75,7 +83,7 @@ def import_profiles(
             "youtube": youtube.needing_no_scrape(rt, channels),
         }
         refused = [
-            BadRow(links[Link(platform, name)], name, f"this profile is {profile.refusal}")
+            BadRow(links[Link(platform, name)], name, REFUSALS[profile.refusal])
             for platform, profiles_of in known.items()
             for name, profile in profiles_of.items()
             if profile.refusal
@@ -86,8 +94,9 @@ def import_profiles(
             watched=settled - len(refused),
             duplicates=profiles.duplicates,
             bad_rows=sorted(unusable + refused),
+            lacks_key=lacks_key,
         )
-        if not dry_run and outcome.queued + outcome.watched:
+        if not dry_run and outcome.is_usable:
             outcome.run_id = run_id = scalar(
                 rt.db,
                 "insert into import_runs (workspace_id, created_by, sync_videos, total, failed,"

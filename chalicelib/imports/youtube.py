@@ -8,12 +8,13 @@ from psycopg.types.json import Jsonb
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import enqueue
-from chalicelib.imports.instagram import Known
+from chalicelib.imports.known import Known
 from chalicelib.profiles.youtube_links import is_channel_id
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
 from chalicelib.youtube.channels import CHANNEL_QUERY, fetch_channels, store_channels
 from chalicelib.youtube.client import Api
 from chalicelib.youtube.outages import Outage
+from chalicelib.youtube.queues import CHANNEL_QUEUE
 from chalicelib.youtube.quota import QuotaWait
 from chalicelib.youtube.resources import Channel, Video
 from chalicelib.youtube.switches import enable_sync
@@ -51,7 +52,7 @@ def dispatch(rt: Runtime, references: Collection[str], known: dict[str, Known]) 
     # Like with like, so that the calls which take 50 ids are full.
     unknown = sorted((r for r in references if r not in known), key=lambda r: r[0])
     payloads = [{"references": batch} for batch in batches(unknown)]
-    enqueue(rt, "imports-youtube", "import_channels", payloads)
+    enqueue(rt, CHANNEL_QUEUE, "import_channels", payloads)
     if known:
         _settle(rt, {reference: profile.profile_id for reference, profile in known.items()})
 

@@ -31,6 +31,8 @@ def back_up(settings: Settings, file: Path) -> None:
     postgres = _embedded(settings)
     if not postgres.exists:
         raise PostboxError(f"There is no database in {postgres.home}. Check POSTBOX_HOME.")
+    if not file.parent.is_dir():
+        raise PostboxError(f"There is no folder {file.parent}.")
     # Written aside and renamed, so that a failure never costs the previous backup.
     with postgres.running(), tempfile.TemporaryDirectory(dir=file.parent) as scratch:
         draft = Path(scratch) / "draft"

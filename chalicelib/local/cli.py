@@ -59,4 +59,13 @@ def restore(file: Path, yes: bool) -> None:
     click.echo(f"Restored {file}.")
 
 
-COMMANDS = (serve, demo, back_up, restore)
+@click.command("db:shell", context_settings={"ignore_unknown_options": True})
+@click.argument("psql_arguments", nargs=-1, type=click.UNPROCESSED)
+def shell(psql_arguments: tuple[str, ...]) -> None:
+    """Open psql on the embedded database. Further arguments go to psql."""
+    from chalicelib.local.shell import run_psql
+
+    sys.exit(run_psql(_settings(), psql_arguments))
+
+
+COMMANDS = (serve, demo, back_up, restore, shell)

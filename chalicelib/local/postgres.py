@@ -127,7 +127,7 @@ class EmbeddedPostgres:
         self._child = self.programs.start(
             "postgres",
             *("-D", "{}/data", "-k", str(self._socket_folder), "-h", "", "-p", "5432"),
-            *("--shared_buffers=256MB", "--work_mem=16MB", "--jit=off", "--log_checkpoints=off"),
+            *("--shared_buffers=256MB", "--work_mem=16MB", "--log_checkpoints=off"),
         )
 
     def _create(self) -> None:

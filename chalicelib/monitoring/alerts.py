@@ -3,7 +3,7 @@
 import logging
 from typing import Literal
 
-from chalicelib.core.rows import write_rows
+from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 
@@ -63,8 +63,8 @@ def _announce(rt: Runtime, subject: str, body: str) -> None:
 
 
 def list_alerts(run: Run, format: str) -> None:
-    columns = ("key", "level", "started_at", "cleared_at", "message")
     rows = run.rt.db.execute(
-        f"select {', '.join(columns)} from alerts order by cleared_at desc, id desc limit 200"
+        "select key, level, started_at, cleared_at, message from alerts"
+        " order by cleared_at desc, id desc limit 200"
     )
-    write_rows(run.console.out, format, columns, rows)
+    write_query(run.console.out, format, rows)

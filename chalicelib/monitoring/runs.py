@@ -11,7 +11,6 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from chalicelib.core.database import scalar
-from chalicelib.core.rows import write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.monitoring.alerts import clear_alert, raise_alert
@@ -121,17 +120,3 @@ def mark_crashed(rt: Runtime) -> None:
 
 def _alert(rt: Runtime, command: str, what: str) -> None:
     raise_alert(rt, f"command:{command}", "critical", f"The command {command} {what}")
-
-
-def list_runs(run: Run, command: str | None, format: str) -> None:
-    """Each command's latest run, or one command's latest hundred."""
-    columns = ("command", "outcome", "started_at", "ended_at", "counts", "error")
-    selection = ", ".join(columns)
-    if command is None:
-        query = f"select distinct on (command) {selection} from command_runs where id <> %(own)s"
-        query += " order by command, id desc"
-    else:
-        query = f"select {selection} from command_runs where command = %(command)s"
-        query += " order by id desc limit 100"
-    rows = run.rt.db.execute(query, {"own": run.id, "command": command})
-    write_rows(run.console.out, format, columns, rows)

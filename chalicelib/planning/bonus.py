@@ -1,14 +1,15 @@
 """Bonus scrapes: spare capacity reads profiles ahead of their turn. What both platforms share."""
 
-from chalicelib.core.database import scalar
+from chalicelib.core.database import lock_until_commit, scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
+from chalicelib.profiles.columns import PLANNABLE
 
 # Whatever is duty today is left to the planners.
 _CANDIDATES = f"""
     select p.id from social_profiles p
-    where p.platform = %(platform)s and {rotation.PLANNABLE} and {rotation.UNREAD_TODAY}
+    where p.platform = %(platform)s and {PLANNABLE} and {rotation.UNREAD_TODAY}
       and p.missing_since is null and not ({rotation.IS_PRIORITY} or {rotation.DUE}) and {{free}}
       and not exists (
         select from bonus_scrapes where date = %(today)s and social_profile_id = p.id)
@@ -44,7 +45,7 @@ def room_today(rt: Runtime) -> int:
 def candidates(rt: Runtime, platform: str, free: str, most: int | None = None) -> list[int]:
     """Nearest bucket first, then most followers. `free` is the platform's own condition on `p`."""
     room = room_today(rt)
-    values = rotation.platform_parameters(rt, platform) | {
+    values = rotation.parameters(rt, platform) | {
         "priority_ids": priority_ids(rt, platform),
         "most": min(most or room, room),
     }
@@ -56,7 +57,7 @@ def claim(rt: Runtime, profile_ids: list[int]) -> list[int]:
 
     Call it in the transaction that queues them.
     """
-    rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox bonus cap'))")
+    lock_until_commit(rt.db, "bonus cap")
     claimed = rt.db.execute(
         "insert into bonus_scrapes select %s, unnest(%s::bigint[])"
         " on conflict do nothing returning social_profile_id",

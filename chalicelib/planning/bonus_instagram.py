@@ -2,7 +2,8 @@
 
 from chalicelib.collectors.jobs import INPUT_URL, Priority, lock_queueing, queue_jobs
 from chalicelib.core.run import Run
-from chalicelib.planning import bonus, rotation
+from chalicelib.planning import bonus
+from chalicelib.profiles.columns import PLANNABLE
 
 _OPEN_JOBS = f"""
     select count(*) filter (where priority >= {Priority.URGENT:d}),
@@ -20,7 +21,7 @@ _JOBS = f"""
             'job_type', 'bonus_scrape', 'social_profile_id', id, 'input_url', {INPUT_URL},
             'low_priority', true) as payload
     from unnest(%(ids)s::bigint[]) with ordinality chosen (id, place)
-    join social_profiles p using (id) where {rotation.PLANNABLE} order by place
+    join social_profiles p using (id) where {PLANNABLE} order by place
 """
 
 

@@ -8,14 +8,16 @@ from chalicelib.planning.youtube import HAS_ID
 from chalicelib.youtube import quota
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
 from chalicelib.youtube.keys import youtube_is_off
+from chalicelib.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_QUEUE
+from chalicelib.youtube.reserve import spare_units
 
 _RECHECK_EVERY = 100  # Channels.
 
 # An import's task does not say how many channels it holds, and counts as one.
 _CHANNELS = "coalesce(jsonb_array_length(payload -> 'profile_ids'), 1)"
 _WAITING = f"""
-    select coalesce(sum({_CHANNELS}) filter (where queue = 'imports-youtube-priority'), 0),
-        coalesce(sum({_CHANNELS}) filter (where queue = 'imports-youtube'), 0)
+    select coalesce(sum({_CHANNELS}) filter (where queue = '{PRIORITY_CHANNEL_QUEUE}'), 0),
+        coalesce(sum({_CHANNELS}) filter (where queue = '{CHANNEL_QUEUE}'), 0)
     from tasks where status <> 'dead'
 """
 
@@ -49,12 +51,12 @@ def _affordable_calls(rt: Runtime, promised: int) -> int:
     """`promised` is what this run's tasks will cost: the ledger knows it only once they run."""
     limit, left = quota.pool_quota(rt, "shared")
     floor = limit * rt.settings.bonus_scraping_min_quota_percent // 100
-    return max(0, min(left - floor, quota.spare_units(rt)) - promised)
+    return max(0, min(left - floor, spare_units(rt)) - promised)
 
 
 def _queue(rt: Runtime, profile_ids: list[int]) -> list[int]:
     with rt.db.transaction():
         claimed = bonus.claim(rt, profile_ids)
         payloads = ({"profile_ids": batch, "optional": True} for batch in batches(claimed))
-        enqueue(rt, "imports-youtube", "update_channels", payloads)
+        enqueue(rt, CHANNEL_QUEUE, "update_channels", payloads)
     return claimed

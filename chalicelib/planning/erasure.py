@@ -1,13 +1,13 @@
 """Erases all that is stored about a profile, and keeps it from being imported again."""
 
-from chalicelib.analytics.boards.commands import request_refresh
+from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning.tracking import cancel_open_job, claim
+from chalicelib.profiles.columns import VIDEO_FILES
 from chalicelib.profiles.file_deletion import delete_files
 
-_FILES = """
-    select unnest(array[thumbnail_path, thumbnail_path_large, thumbnail_path_medium,
-                        thumbnail_path_thumbnail])
+_FILES = f"""
+    select unnest(array[{VIDEO_FILES}])
     from (select * from youtube_videos where social_profile_id = %s order by id for update) videos
 """
 

@@ -8,6 +8,7 @@ from chalicelib.core.run import Run
 from chalicelib.imports.instagram import requeue_deferred
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
+from chalicelib.profiles.columns import PLANNABLE
 
 # By handle: how its duty jobs ended since yesterday, which decides whether it may go again.
 _RECENT = """
@@ -42,7 +43,7 @@ _WANTED = f"""
             case when {rotation.IS_PRIORITY} or {rotation.OVERDUE} then {Priority.URGENT:d}
                 else {Priority.ROTATION:d} end as priority
         from social_profiles p left join ({_RECENT}) recent using (handle)
-        where p.platform = 'instagram' and {rotation.PLANNABLE} and {_MAY_GO_AGAIN}
+        where p.platform = 'instagram' and {PLANNABLE} and {_MAY_GO_AGAIN}
           and not exists ({_DEFERRED} and reference = p.handle)
           and ({rotation.UNREAD_TODAY} and ({rotation.IS_PRIORITY} or {rotation.DUE})
                or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
@@ -57,7 +58,7 @@ _WANTED = f"""
 
 def queue_daily(run: Run, dry_run: bool) -> None:
     rt, settings = run.rt, run.rt.settings
-    values = rotation.parameters(rt, settings.instagram_rotation_days)
+    values = rotation.parameters(rt, "instagram")
     values["priority_ids"] = priority_ids(rt, "instagram")
     values["waited_since"] = values["now"] - timedelta(minutes=settings.rate_limited_wait_minutes)
     values["requeues"] = settings.rate_limited_requeues_per_day

@@ -2,12 +2,12 @@
 
 from datetime import timedelta
 
-from chalicelib.analytics.boards.metrics import COUNT_METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.columns import COUNTS
 
 # With every place of every board nearly all profiles would lead, and the rotation would starve.
-_LEADER_METRICS = [*COUNT_METRICS, "followers_growth_7d"]
+_LEADER_METRICS = [*COUNTS, "followers_growth_7d"]
 
 _LEADERS = """
     select array(

@@ -3,14 +3,14 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from chalicelib.analytics.boards.commands import request_refresh
-from chalicelib.analytics.boards.metrics import PLATFORMS
-from chalicelib.analytics.boards.reading import chosen_workspace
+from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.core.rows import write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.planning.youtube import HAS_ID
+from chalicelib.profiles.columns import PLANNABLE, PLATFORMS
+from chalicelib.profiles.workspaces import chosen_workspace
 
 _PACE_WINDOW = timedelta(hours=1)
 _SHORTEST_PACE = timedelta(minutes=1)  # The first few readings must not pass for a pace.
@@ -34,7 +34,7 @@ _DUE = f"""
     select p.id, p.last_scraped_at, not {rotation.UNREAD_TODAY} as done,
         {rotation.UNREAD_TODAY} and tried.ended as failed
     from social_profiles p left join {{tried}}
-    where p.platform = %(platform)s and {rotation.PLANNABLE}
+    where p.platform = %(platform)s and {PLANNABLE}
       and (p.platform = 'instagram' or {HAS_ID})
       and (tried.planned or {rotation.UNREAD_TODAY} and {rotation.DUE})
 """
@@ -73,7 +73,7 @@ class Progress(NamedTuple):
 def platform_progress(rt: Runtime, platform: str) -> Progress:
     """Today's duty work on a platform. A profile counts once, however many watch it."""
     now = rt.now()
-    values = rotation.platform_parameters(rt, platform) | {"pace_since": now - _PACE_WINDOW}
+    values = rotation.parameters(rt, platform) | {"pace_since": now - _PACE_WINDOW}
     query = _OVERALL.format(tried=_TRIED[platform])
     ((due, done, failed, finish, lately, first),) = rt.db.execute(query, values, prepare=False)
     if waiting := due - done - failed:
@@ -90,7 +90,7 @@ def workspace_progress(
 
     Workspaces stand in one line, so those still waiting get the platform's estimate.
     """
-    values = rotation.platform_parameters(rt, overall.platform) | {"workspace": workspace_id}
+    values = rotation.parameters(rt, overall.platform) | {"workspace": workspace_id}
     query = _BY_WORKSPACE.format(tried=_TRIED[overall.platform])
     rows = []
     for name, due, done, failed, last_read in rt.db.execute(query, values, prepare=False):

@@ -8,9 +8,10 @@ from uuid import UUID
 from chalicelib.collectors import steering
 from chalicelib.collectors.jobs import DAILY_PAYLOAD, Priority, lock_queueing, queue_jobs
 from chalicelib.collectors.steering import JobSelection
+from chalicelib.core.database import lock_until_commit
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import enqueue
-from chalicelib.planning.rotation import PLANNABLE
+from chalicelib.profiles.columns import PLANNABLE
 
 _SECONDS_AT_ONCE = 10  # A request has 29.
 
@@ -76,7 +77,7 @@ def retry(rt: Runtime, job_ids: list[UUID]) -> int:
     with rt.db.transaction():
         lock_queueing(rt)
         queued = queue_jobs(rt, _WANTED, {"ids": job_ids})
-        rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox import settling'))")
+        lock_until_commit(rt.db, "import settling")
         for status in ("failed", "deferred"):
             rt.db.execute(_REOPEN_ITEMS, {"ids": job_ids, "status": status}, prepare=False)
     return queued

@@ -8,7 +8,6 @@ from chalicelib.core.runtime import Runtime
 
 _EPOCH = date(1970, 1, 1)
 
-PLANNABLE = "p.tracking_enabled and p.blocked_at is null and p.sanitized_at is null"
 
 UNREAD_TODAY = "(p.last_scraped_at is null or p.last_scraped_at < %(day_start)s)"
 
@@ -29,10 +28,11 @@ DUE = f"""case when p.missing_since is null then {IN_TODAYS_BUCKET} or {OVERDUE}
 IS_PRIORITY = "(p.missing_since is null and p.id in (select unnest(%(priority_ids)s::bigint[])))"
 
 
-def parameters(rt: Runtime, rotation_days: int) -> dict[str, Any]:
+def parameters(rt: Runtime, platform: str) -> dict[str, Any]:
     """The values that the conditions above need."""
-    now = rt.now()
+    now, rotation_days = rt.now(), rt.settings.rotation_days(platform)
     return {
+        "platform": platform,
         "now": now,
         "today": now.date(),
         "day_start": start_of(now.date()),
@@ -40,8 +40,3 @@ def parameters(rt: Runtime, rotation_days: int) -> dict[str, Any]:
         "bucket": (now.date() - _EPOCH).days % rotation_days,
         "missing_retry_days": rt.settings.missing_retry_days,
     }
-
-
-def platform_parameters(rt: Runtime, platform: str) -> dict[str, Any]:
-    days = getattr(rt.settings, f"{platform}_rotation_days")
-    return parameters(rt, days) | {"platform": platform}

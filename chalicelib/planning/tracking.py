@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 import psycopg
 
-from chalicelib.analytics.boards.commands import request_refresh
+from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.collectors import steering
 from chalicelib.collectors.jobs import DAILY_PAYLOAD, lock_queueing, queue_jobs
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import enqueue
-from chalicelib.planning.rotation import PLANNABLE
+from chalicelib.profiles.columns import PLANNABLE
 from chalicelib.profiles.links import Unusable, find_links, parse_handle
 from chalicelib.youtube.keys import NO_KEY, configured_keys
+from chalicelib.youtube.queues import PRIORITY_CHANNEL_QUEUE
 
 _RESCRAPE = f"""
     select handle, 'daily_scrape' as job_type, %(priority)s as priority, false as awaited,
@@ -55,7 +56,7 @@ def rescrape(rt: Runtime, profile_id: int) -> None:
             queue_jobs(rt, _RESCRAPE, {"id": profile_id, "priority": steering.top_priority(rt)})
         elif configured_keys(rt):
             payload = {"profile_ids": [profile_id], "again": True}
-            enqueue(rt, "imports-youtube-priority", "update_channels", [payload])
+            enqueue(rt, PRIORITY_CHANNEL_QUEUE, "update_channels", [payload])
         else:
             raise PostboxError(NO_KEY)
 

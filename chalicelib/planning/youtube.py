@@ -4,8 +4,10 @@ from chalicelib.core.run import Run
 from chalicelib.core.tasks import enqueue
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
+from chalicelib.profiles.columns import PLANNABLE
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.keys import youtube_is_off
+from chalicelib.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_QUEUE
 
 HAS_ID = "p.external_id is not null"
 
@@ -18,7 +20,7 @@ _WANTED = f"""
     from social_profiles p
     left join youtube_channel_updates planned on planned.social_profile_id = p.id
     where p.platform = 'youtube' and {HAS_ID}
-      and {rotation.PLANNABLE} and {rotation.UNREAD_TODAY}
+      and {PLANNABLE} and {rotation.UNREAD_TODAY}
       and ({_PRIORITY} or {rotation.DUE})
       and (planned.date = %(today)s and planned.outcome <> 'unavailable') is not true
     order by p.last_scraped_at nulls first, p.id
@@ -34,7 +36,7 @@ def queue_daily(run: Run, dry_run: bool) -> None:
     rt = run.rt
     if youtube_is_off(run):
         return
-    values = rotation.parameters(rt, rt.settings.youtube_rotation_days)
+    values = rotation.parameters(rt, "youtube")
     values["priority_ids"] = priority_ids(rt, "youtube")
     wanted = rt.db.execute(_WANTED, values).fetchall()
     priority = [profile_id for profile_id, is_priority in wanted if is_priority]
@@ -42,10 +44,7 @@ def queue_daily(run: Run, dry_run: bool) -> None:
     if not dry_run:
         with rt.db.transaction():
             rt.db.execute(_NOTE_PLANNED, [priority + regular, values["today"]])
-            for queue, ids in (
-                ("imports-youtube-priority", priority),
-                ("imports-youtube", regular),
-            ):
+            for queue, ids in ((PRIORITY_CHANNEL_QUEUE, priority), (CHANNEL_QUEUE, regular)):
                 enqueue(rt, queue, "update_channels", ({"profile_ids": b} for b in batches(ids)))
     run.counts.update(queued=len(wanted), priority=len(priority))
     verb = "Would queue" if dry_run else "Queued"

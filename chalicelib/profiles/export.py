@@ -7,15 +7,11 @@ from chalicelib.core.database import scalar
 from chalicelib.core.rows import write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.columns import COUNTS, PROFILE_URL
 
-COUNTS = ("followers_count", "following_count", "post_count", "video_count", "view_count")
 PROFILE_COLUMNS = ("id", "platform", "handle", "external_id", "title", *COUNTS)
 READING_COLUMNS = ("url", "date", *COUNTS)
 BATCH_SIZE = 10_000
-
-# SQL for a link that the importers read; needs the columns platform, handle and external_id.
-PROFILE_URL = """case platform when 'instagram' then 'https://www.instagram.com/' || handle || '/'
-    else 'https://www.youtube.com/channel/' || external_id end"""
 
 _PROFILES = f"""
     select {", ".join(PROFILE_COLUMNS)} from social_profiles profile

@@ -7,6 +7,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.monitoring.alerts import clear_alert, raise_alert
+from chalicelib.profiles.columns import VIDEO_FILES
 
 log = logging.getLogger(__name__)
 
@@ -14,13 +15,11 @@ _ALERT = "undeleted-files"
 _KEYS_AT_ONCE = 1000
 
 # A video or profile that came back may have stored a new picture under its old key.
-_FORGET_KEYS_IN_USE = """
+_FORGET_KEYS_IN_USE = f"""
     delete from undeleted_files using (
         select thumbnail_path from social_profiles
         union all
-        select unnest(array[thumbnail_path, thumbnail_path_large, thumbnail_path_medium,
-                            thumbnail_path_thumbnail])
-        from youtube_videos) in_use (path)
+        select unnest(array[{VIDEO_FILES}]) from youtube_videos) in_use (path)
     where key = path
 """
 

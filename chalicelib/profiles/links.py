@@ -8,8 +8,6 @@ from urllib.parse import unquote
 from chalicelib.profiles import youtube_links
 from chalicelib.profiles.youtube_links import is_channel_id
 
-PLATFORMS = ("instagram", "youtube")
-
 
 class Link(NamedTuple):
     platform: str

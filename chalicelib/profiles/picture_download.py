@@ -10,11 +10,11 @@ import requests
 import urllib3
 
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.http import TOO_LARGE, Reply, prepare, send
 from chalicelib.core.settings import Settings
 
 _MAX_REDIRECTS = 3
-_SILENCE_SECONDS = 5
-_TOTAL_SECONDS = 15
+_SECONDS = 10
 # No SVG: it can carry scripts.
 _TYPES = ("image/jpeg", "image/png", "image/webp", "image/gif", "image/avif", "image/heic")
 
@@ -30,30 +30,22 @@ class UnusablePicture(PostboxError):
 
 
 def download_picture(settings: Settings, url: str) -> Picture:
-    deadline = time.monotonic() + _TOTAL_SECONDS
-    # The adapter alone never follows a redirect or reads its body, which a session would.
-    adapter = requests.adapters.HTTPAdapter()
+    deadline = time.monotonic() + _SECONDS
     try:
         for _ in range(_MAX_REDIRECTS + 1):
-            request = _allowed_request(settings, url)
-            proxies = requests.utils.get_environ_proxies(url)
-            with adapter.send(request, True, _SILENCE_SECONDS, proxies=proxies) as reply:
-                if not reply.is_redirect:
-                    return _read(reply, settings.thumbnail_max_bytes, deadline)
-                url = urljoin(url, reply.headers["location"])
+            request, left = _allowed_request(settings, url), deadline - time.monotonic()
+            reply = send(request, max(left, 0.1), settings.thumbnail_max_bytes)
+            if reply.status // 100 != 3 or "location" not in reply.headers:
+                return _picture_in(reply)
+            url = urljoin(url, reply.headers["location"])
     except ValueError:
         raise UnusablePicture("The picture's address is malformed.") from None
-    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-        # The library's message quotes the signed address.
-        raise PostboxError(f"The picture's host failed with {type(error).__name__}.") from None
-    finally:
-        adapter.close()
     raise UnusablePicture("The picture's address redirects too often.")
 
 
 def _allowed_request(settings: Settings, url: str) -> requests.PreparedRequest:
     # The prepared address is the one that is dialled, so that is the one to check.
-    request = requests.Request("GET", url, headers={"User-Agent": "Postbox"}).prepare()
+    request = prepare("GET", url)
     target = urllib3.util.parse_url(request.url or "")
     host = (target.host or "").strip("[]")
     listed = any(fnmatchcase(host, pattern.lower()) for pattern in settings.thumbnail_hosts)
@@ -62,20 +54,14 @@ def _allowed_request(settings: Settings, url: str) -> requests.PreparedRequest:
     return request
 
 
-def _read(reply: requests.Response, max_bytes: int, deadline: float) -> Picture:
-    if reply.status_code != 200:
-        passing = reply.status_code >= 500 or reply.status_code in (408, 429)
+def _picture_in(reply: Reply) -> Picture:
+    if reply is TOO_LARGE:
+        raise UnusablePicture("The picture is larger than THUMBNAIL_MAX_BYTES.")
+    if reply.status != 200:
+        passing = reply.status >= 500 or reply.status in (0, 408, 429)
         problem = PostboxError if passing else UnusablePicture
-        raise problem(f"The picture's host answered {reply.status_code}.")
-    content = bytearray()
-    # read1 returns what has arrived, so that a trickling reply cannot outlast the deadline.
-    while chunk := reply.raw.read1(65_536, decode_content=True):
-        content += chunk
-        if len(content) > max_bytes:
-            raise UnusablePicture(f"The picture is larger than {max_bytes} bytes.")
-        if time.monotonic() > deadline:
-            raise PostboxError("The picture's host is too slow.")
-    kind = filetype.image_match(content)
+        raise problem(f"The picture's host failed with {reply.summary}.")
+    kind = filetype.image_match(reply.body)
     if kind is None or kind.mime not in _TYPES:
         raise UnusablePicture("The address does not lead to an image.")
-    return Picture(bytes(content), kind.mime, kind.extension)
+    return Picture(reply.body, kind.mime, kind.extension)

@@ -1,4 +1,5 @@
 from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 
@@ -18,3 +19,14 @@ def ensure_workspace(rt: Runtime, name: str) -> int:
         [checked_name(name), rt.now()],
     )
     return ensure_workspace(rt, name)
+
+
+def existing_workspace(rt: Runtime, name: str) -> int:
+    if (workspace_id := find_workspace(rt, name)) is None:
+        raise PostboxError(f"There is no workspace {name!r}. See `postbox workspaces:list`.")
+    return workspace_id
+
+
+def chosen_workspace(rt: Runtime, name: str | None) -> int | None:
+    """The id that `--workspace` names, or None if the option was not given."""
+    return None if name is None else existing_workspace(rt, name)

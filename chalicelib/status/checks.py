@@ -8,6 +8,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
+from chalicelib.profiles.columns import PLANNABLE
 from chalicelib.status.heartbeats import heartbeats
 from chalicelib.status.models import Check, State
 from chalicelib.youtube.keys import NO_KEY, configured_keys
@@ -39,7 +40,7 @@ _OLDEST_JOB = """
 _OVERDUE = f"""
     select count(*) filter (
         where {rotation.OVERDUE} and p.created_at < %(day_start)s - interval '24 hours'), count(*)
-    from social_profiles p where p.platform = %(platform)s and {rotation.PLANNABLE}
+    from social_profiles p where p.platform = %(platform)s and {PLANNABLE}
 """
 
 
@@ -92,7 +93,7 @@ def _quota(rt: Runtime) -> Verdict:
 
 
 def _freshness(rt: Runtime, platform: str) -> Verdict:
-    ((overdue, tracked),) = rt.db.execute(_OVERDUE, rotation.platform_parameters(rt, platform))
+    ((overdue, tracked),) = rt.db.execute(_OVERDUE, rotation.parameters(rt, platform))
     stale = overdue > tracked * rt.settings.status_stale_share
     return "failing" if stale else "ok", f"{overdue} of {tracked} profiles have missed their day."
 

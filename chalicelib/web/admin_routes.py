@@ -4,8 +4,8 @@ Functions are named, not imported, so that a collector's cold start loads none o
 variables are all called `id`, because API Gateway wants siblings to agree.
 """
 
+import pkgutil
 from collections.abc import Callable, Iterator
-from importlib import import_module
 from typing import Any
 
 from chalice.app import Response
@@ -110,8 +110,7 @@ _PAGES: dict[Ability, dict[str, str]] = {
 
 
 def load(name: str) -> Callable[..., Any]:
-    module, _, function = name.partition(":")
-    loaded: Callable[..., Any] = getattr(import_module(f"chalicelib.web.{module}"), function)
+    loaded: Callable[..., Any] = pkgutil.resolve_name(f"chalicelib.web.{name}")
     return loaded
 
 

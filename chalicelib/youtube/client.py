@@ -7,13 +7,15 @@ from functools import cached_property, partial
 from typing import Any
 
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.http import prepare, send
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
 from chalicelib.youtube import outages, quota
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.keys import Key, configured_keys, disable_key, note_working
+from chalicelib.youtube.parallel import in_parallel
 from chalicelib.youtube.replies import Answer, interpret
-from chalicelib.youtube.transport import in_parallel, send
+from chalicelib.youtube.reserve import duty_reserve
 
 Query = dict[str, Any]
 
@@ -56,7 +58,7 @@ class Api:
     @cached_property
     def reserve(self) -> int:
         """Work that is not duty passes this as `keep`."""
-        return quota.duty_reserve(self.rt)
+        return duty_reserve(self.rt)
 
     @property
     def is_half_spent(self) -> bool:
@@ -145,8 +147,8 @@ class Api:
     def _ask(self, key: Key, method: str, query: Query) -> Answer:
         settings = self.rt.settings
         url = f"{settings.youtube_api_url.rstrip('/')}/{method}"
-        headers = {"x-goog-api-key": key.secret}
-        return interpret(send("GET", url, settings.youtube_timeout_seconds, headers, params=query))
+        request = prepare("GET", url, {"x-goog-api-key": key.secret}, params=query)
+        return interpret(send(request, settings.youtube_timeout_seconds))
 
 
 def accepted(method: str, answer: Answer) -> Answer:

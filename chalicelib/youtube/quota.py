@@ -2,22 +2,16 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 from math import ceil
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-from chalicelib.core.clock import start_of
 from chalicelib.core.database import scalar
-from chalicelib.core.rows import write_rows
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
-from chalicelib.youtube.batches import IDS_PER_CALL
-from chalicelib.youtube.eligibility import syncing_channels, video_channels
-from chalicelib.youtube.keys import Key, Pool, configured_keys, usable_keys, youtube_is_off
+from chalicelib.youtube.keys import Key, Pool, configured_keys, usable_keys
 
 Bucket = Literal["shared", "search", "stats"]
 
-VIDEO_SYNC_HOUR = 14  # UTC
 
 _PACIFIC = ZoneInfo("America/Los_Angeles")
 # Deferred work starts right at the reset. If Google's comes a little later, its refusals must not
@@ -130,51 +124,3 @@ def pool_quota(rt: Runtime, bucket: Bucket) -> Quota:
     projects = {key.project for key in usable_keys(rt, configured_keys(rt), pool_of(bucket))}
     quotas = [project_quota(rt, project, bucket) for project in projects]
     return Quota(sum(quota.limit for quota in quotas), sum(quota.left for quota in quotas))
-
-
-def duty_reserve(rt: Runtime) -> int:
-    """The shared units that duty work may still need before the reset. It errs on the high side."""
-    now = rt.now()
-    reset, day_start = next_reset(now), start_of(now.date())
-    tracked, unread, videos = rt.database.fetch(
-        f"""
-        select count(*), count(*) filter (where (last_scraped_at >= %(day_start)s) is not true), (
-            select coalesce(sum(c.video_limit), 0)
-            from {syncing_channels(rt)} join youtube_video_syncs s on s.social_profile_id = c.id
-            where first_sync_at is not null and (sync_requested_at is not null or %(sync_ahead)s))
-        from {video_channels(rt)} where c.is_tracked""",
-        {
-            "day_start": day_start,
-            "sync_ahead": now < day_start.replace(hour=VIDEO_SYNC_HOUR)
-            and reset.date() > now.date(),
-        },
-    )
-    # The next UTC day, with its own updates, begins before the Pacific one does.
-    channels = unread + (tracked if reset.date() > now.date() else 0)
-    beyond_stats_bucket = max(0, ceil(videos / IDS_PER_CALL) - pool_quota(rt, "stats").left)
-    uploads = rt.settings.youtube_daily_quota * rt.settings.youtube_upload_reserve_percent // 100
-    return int(ceil(channels / IDS_PER_CALL) + beyond_stats_bucket + uploads)
-
-
-def spare_units(rt: Runtime) -> int:
-    """What imports, discovery, bonus work and the feed fallback may still spend today."""
-    return max(0, pool_quota(rt, "shared").left - duty_reserve(rt))
-
-
-def show_quota(run: Run, format: str) -> None:
-    rt = run.rt
-    if youtube_is_off(run):
-        return
-    keys, resets_at = configured_keys(rt), next_reset(rt.now())
-    rows = [
-        (project, bucket, *project_quota(rt, project, bucket), resets_at)
-        for project in dict.fromkeys(key.project for key in keys)
-        for bucket in get_args(Bucket)
-    ]
-    write_rows(run.console.out, format, ("project", "bucket", "limit", "left", "resets_at"), rows)
-    run.console.note(f"Duty work keeps a reserve of {duty_reserve(rt)} shared units.")
-    query = "select fingerprint, reason from youtube_disabled_keys"
-    refusals: dict[str, str] = dict(rt.db.execute(query).fetchall())
-    for place, key in enumerate(keys, 1):
-        if reason := refusals.get(key.fingerprint):
-            run.console.note(f"Key {place} ({key.fingerprint}) is disabled: {reason}.")

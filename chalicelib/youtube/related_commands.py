@@ -3,14 +3,16 @@
 import logging
 from datetime import timedelta
 
-from chalicelib.core.database import delete_in_batches
+from chalicelib.core.retention import delete_older_than
 from chalicelib.core.rows import write_query, write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.columns import SHOWN
 from chalicelib.youtube import quota
-from chalicelib.youtube.eligibility import FOLLOWERS, video_channels
+from chalicelib.youtube.eligibility import FOLLOWERS, check_channel, video_channels
 from chalicelib.youtube.keys import youtube_is_off
 from chalicelib.youtube.related import IS_UNDER_WAY, request_related
+from chalicelib.youtube.reserve import spare_units
 
 log = logging.getLogger(__name__)
 
@@ -88,7 +90,7 @@ def _shortage(rt: Runtime) -> str | None:
         return f"{research.percent_left:.0f}% of the research quota is left"
     if not research.left:
         return "no key of the research pool is usable"
-    if quota.spare_units(rt) < _UNITS_FOR_ONE:
+    if spare_units(rt) < _UNITS_FOR_ONE:
         return "the rest of the shared quota is reserved for duty work"
     return None
 
@@ -122,20 +124,18 @@ def find_stuck(run: Run, hours: int, reset: bool, yes: bool) -> None:
 
 
 def list_related(run: Run, profile_id: int, format: str) -> None:
+    check_channel(run.rt, profile_id)
     rows = run.rt.db.execute(
         "select rank, p.id, handle, external_id, title, followers_count, source,"
         " round(score::numeric, 2) as score"
         " from youtube_related_channels join social_profiles p on p.id = related_profile_id"
-        " where social_profile_id = %s and blocked_at is null and sanitized_at is null"
-        " order by rank",
+        f" where social_profile_id = %s and {SHOWN} order by rank",
         [profile_id],
     )
     write_query(run.console.out, format, rows)
 
 
 def prune_research(run: Run) -> None:
-    rt = run.rt
-    before = rt.now() - timedelta(days=rt.settings.youtube_research_retention_days)
-    deleted = delete_in_batches(rt.db, "youtube_research_queries", "created_at < %s", [before])
-    run.counts["deleted"] = deleted
-    run.console.result(f"Deleted {deleted} research queries.")
+    days = run.rt.settings.youtube_research_retention_days
+    delete_older_than(run, "youtube_research_queries", "created_at", days)
+    run.console.result(f"Deleted {run.counts.total()} research queries.")

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, Literal, NamedTuple
 
-from chalicelib.youtube.transport import Reply
+from chalicelib.core.http import Reply
 
 Verdict = Literal["ok", "exhausted", "bad_key", "retry", "rejected"]
 

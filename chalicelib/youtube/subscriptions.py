@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from chalicelib.core.errors import PostboxError, UsageError
+from chalicelib.core.http import Reply, prepare, send
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import enqueue
@@ -12,9 +13,9 @@ from chalicelib.monitoring.alerts import clear_alert, raise_alert
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.eligibility import syncing_channels
 from chalicelib.youtube.keys import youtube_is_off
+from chalicelib.youtube.parallel import in_parallel
 from chalicelib.youtube.pushes import CALLBACK_PATH, COUNT_FAILURE, TOPIC
 from chalicelib.youtube.queues import VIDEO_QUEUE
-from chalicelib.youtube.transport import Reply, in_parallel, send
 
 _HUB_SECONDS = 25  # It can hang for 20 before it answers.
 _TIME_TO_VERIFY = timedelta(hours=1)
@@ -164,7 +165,7 @@ def _post(rt: Runtime, mode: str, pending: tuple[Any, ...]) -> Reply:
         "hub.secret": secret,
         "hub.lease_seconds": rt.settings.youtube_websub_lease_seconds,
     }
-    return send("POST", rt.settings.youtube_hub_url, _HUB_SECONDS, {}, data=form)
+    return send(prepare("POST", rt.settings.youtube_hub_url, data=form), _HUB_SECONDS)
 
 
 def _update_alert(rt: Runtime) -> None:

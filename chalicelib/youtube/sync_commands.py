@@ -1,14 +1,13 @@
 """The commands that start, stop and feed the video sync."""
 
 from chalicelib.access.tokens import COMMAND_LINE_USER
-from chalicelib.core.errors import PostboxError
+from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
-from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import enqueue
 from chalicelib.youtube import switches, uploads
 from chalicelib.youtube.batches import batches
 from chalicelib.youtube.client import Api
-from chalicelib.youtube.eligibility import syncing_channels, video_channels
+from chalicelib.youtube.eligibility import check_channel, syncing_channels
 from chalicelib.youtube.keys import youtube_is_off
 from chalicelib.youtube.queues import PRIORITY_VIDEO_QUEUE
 from chalicelib.youtube.sync import request_sync
@@ -23,33 +22,18 @@ _MARK_RUN = """
 """
 
 
-def _check_channel(
-    rt: Runtime, profile_id: int, tracked: bool = True, syncing: bool = True
-) -> None:
-    query = f"select is_tracked, sync_enabled from {video_channels(rt)} where id = %s"
-    if (found := rt.db.execute(query, [profile_id]).fetchone()) is None:
-        raise PostboxError(
-            f"There is no YouTube profile {profile_id}. `postbox profiles:export` lists the ids."
-        )
-    if tracked and not found[0]:
-        raise PostboxError(f"Profile {profile_id} is not tracked, or is blocked or erased.")
-    if syncing and not found[1]:
-        raise PostboxError(
-            f"The video sync of profile {profile_id} is off. `youtube:enable-sync` switches it on."
-        )
-
-
 def enable_sync(run: Run, profile_id: int, pro: bool) -> None:
     rt = run.rt
-    _check_channel(rt, profile_id, syncing=False)
+    check_channel(rt, profile_id, tracked=True)
     with rt.db.transaction():
         request_sync(rt, switches.enable_sync(rt, [profile_id], COMMAND_LINE_USER, pro))
-    run.console.result(f"Profile {profile_id} syncs its videos{' as PRO' if pro else ''}.")
+    is_pro = scalar(rt.db, "select pro_enabled from social_profiles where id = %s", [profile_id])
+    run.console.result(f"Profile {profile_id} syncs its videos{' as PRO' if is_pro else ''}.")
     youtube_is_off(run)
 
 
 def disable_sync(run: Run, profile_id: int) -> None:
-    _check_channel(run.rt, profile_id, tracked=False, syncing=False)
+    check_channel(run.rt, profile_id)
     switches.disable_sync(run.rt, profile_id)
     run.console.result(f"Profile {profile_id} no longer syncs its videos and is not PRO.")
 
@@ -58,8 +42,7 @@ def sync_video_stats(run: Run, profile_id: int | None, max_profiles: int | None)
     rt = run.rt
     if youtube_is_off(run):
         return
-    if profile_id is not None:
-        _check_channel(rt, profile_id)
+    check_channel(rt, profile_id, tracked=True, syncing=True)
     limit = rt.settings.youtube_max_profiles_per_run if max_profiles is None else max_profiles
     # A failure counts as a turn, or channels that always fail would hold the first places.
     chosen = rt.db.execute(
@@ -82,8 +65,7 @@ def poll_rss_feeds(run: Run, batch_size: int | None, profile_id: int | None) -> 
     rt, counts = run.rt, run.counts
     if youtube_is_off(run):
         return
-    if profile_id is not None:
-        _check_channel(rt, profile_id)
+    check_channel(rt, profile_id, tracked=True, syncing=True)
     channels = uploads.load_channels(
         rt,
         "c.id = coalesce(%s, c.id) order by s.rss_last_poll_at nulls first, c.id limit %s",

@@ -9,8 +9,8 @@ from chalicelib.core.tasks import Defer, enqueue
 from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.profiles.picture_download import UnusablePicture, download_picture
 from chalicelib.youtube.batches import batches
+from chalicelib.youtube.parallel import in_parallel
 from chalicelib.youtube.resources import Video, best_picture
-from chalicelib.youtube.transport import in_parallel
 
 log = logging.getLogger(__name__)
 

@@ -10,15 +10,16 @@ from typing import Any
 
 from psycopg.rows import class_row
 
+from chalicelib.core.http import prepare, send
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.tasks import Defer
 from chalicelib.youtube.atom import Feed, read_feed
 from chalicelib.youtube.batches import IDS_PER_CALL, batches
 from chalicelib.youtube.client import Api
 from chalicelib.youtube.eligibility import syncing_channels
+from chalicelib.youtube.parallel import in_parallel
 from chalicelib.youtube.resources import Upload
 from chalicelib.youtube.safe_xml import BadXml
-from chalicelib.youtube.transport import in_parallel, send
 
 log = logging.getLogger(__name__)
 
@@ -135,13 +136,10 @@ def _walk_if_possible(api: Api, channels: list[SyncedChannel], keep: int) -> boo
 def _fetch_feed(rt: Runtime, channel: SyncedChannel) -> Feed | None:
     settings = rt.settings
     validators = {"If-None-Match": channel.rss_etag, "If-Modified-Since": channel.rss_last_modified}
-    reply = send(
-        "GET",
-        settings.youtube_feed_url,
-        settings.youtube_timeout_seconds,
-        {name: value for name, value in validators.items() if value},
-        params={"channel_id": channel.external_id},
-    )
+    headers = {name: value for name, value in validators.items() if value}
+    query = {"channel_id": channel.external_id}
+    request = prepare("GET", settings.youtube_feed_url, headers, params=query)
+    reply = send(request, settings.youtube_timeout_seconds)
     if reply.status == 304:
         return Feed([], [], [], 0)
     try:

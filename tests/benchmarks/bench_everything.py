@@ -27,7 +27,8 @@ NEW_CHANNEL = "UC" + "n" * 22
 NOTHING_THERE = ("/picture", "/up_system", "/websub/1")  # These may answer with an error.
 
 # These go last.
-DELETING = ("youtube:prune-inactive-video-metrics", "youtube:prune-inactive-video-records")
+PRUNING = ("youtube:prune-inactive-video-metrics", "youtube:prune-inactive-video-records")
+DELETING = (*PRUNING, "workspaces:delete")
 
 
 def file_of(*lines):
@@ -41,7 +42,9 @@ def options_by_command(ids):
         **dict.fromkeys(("collector:token", "admin:token", "read:token"), name),
         **dict.fromkeys(("collectors:pause", "collectors:reinstate"), name),
         **dict.fromkeys(("youtube:enable-sync", "youtube:list-related"), channel),
-        **{name: {"min_active_profiles": 1, "yes": True} for name in DELETING},
+        **{name: {"min_active_profiles": 1, "yes": True} for name in PRUNING},
+        "workspaces:rename": {"name": "Agência 東京 2", "new_name": "Renamed"},
+        "workspaces:delete": {"name": WORKSPACE, "yes": True},
         "youtube:disable-sync": {"profile_id": 100},
         "youtube:manage-websub": {"all": True},
         "youtube:mark-short": {"video_id": ids["videos"]},

@@ -7,12 +7,13 @@ import heapq
 import json
 from datetime import timedelta
 
-from chalicelib.analytics.boards.metrics import COUNT_METRICS, GROWTH_DAYS, GROWTH_METRICS, METRICS
+from chalicelib.analytics.boards.metrics import GROWTH_DAYS, GROWTH_METRICS, METRICS
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
+from chalicelib.profiles.columns import COUNTS
 from tests.support.youtube import column
 
-VALUES = COUNT_METRICS + GROWTH_METRICS
+VALUES = COUNTS + GROWTH_METRICS
 READINGS = "from social_profile_daily_metrics where social_profile_id = %s"
 LATEST = "order by date desc limit 1"
 
@@ -42,7 +43,7 @@ def _growth(rt, profile_id, read_on, followers, days):
 
 
 def rollup(rt, day):
-    latest = f"select date, {', '.join(COUNT_METRICS)} {READINGS} and date <= %s {LATEST}"
+    latest = f"select date, {', '.join(COUNTS)} {READINGS} and date <= %s {LATEST}"
     insert = (
         f"insert into slow_rollups (platform, date, social_profile_id, reading_date,"
         f" {', '.join(VALUES)}) values ('instagram', %s, %s, %s{', %s' * len(VALUES)})"
@@ -84,7 +85,7 @@ def global_boards(rt, day):
 def planner(rt, day):
     """Only the priority set and the bucket: it leaves out the rules for overdue and missing."""
     priority, days = set(priority_ids(rt, "instagram")), rt.settings.instagram_rotation_days
-    today = rotation.parameters(rt, days)
+    today = rotation.parameters(rt, "instagram")
     profile = "select handle, last_scraped_at from social_profiles where id = %s"
     has_job = (
         "select from collector_jobs where handle = %s and source = 'instagram'"

@@ -271,15 +271,14 @@ def test_a_platform_problem_stands_while_most_collectors_fail_however_slowly(rt,
     assert mails(rt) == ["ALERT platform"]
 
 
-def test_a_last_attempt_looks_at_each_collectors_tokens_once_and_without_jit(rt, one):
+def test_a_last_attempt_looks_at_each_collectors_tokens_once(rt, one):
     work(rt, one, 30)
     rt.settings.collector_max_attempts = 1
-    rt.db.execute("set jit = on; create sequence looks")
+    rt.db.execute("create sequence looks")
     rt.db.execute("""
         create or replace function has_active_token(p_client uuid, p_now timestamptz)
         returns boolean language plpgsql stable as $$
         begin
-            assert current_setting('jit') = 'off';
             return nextval('looks') > 0;
         end $$""")
     work(rt, one, failures=1)

@@ -140,7 +140,7 @@ def test_a_task_that_always_kills_its_worker_ends_up_dead(rt, command, handler, 
             work(rt, command)
         clock.advance(seconds=QUEUE.seconds)
     work(rt, command)
-    assert tasks(rt) == [("dead", 3)]
+    assert tasks(rt) == [("dead", QUEUE.tries)]
 
 
 def test_a_lost_message_is_sent_again(rt, command, handler, clock, sqs):
@@ -184,11 +184,11 @@ def test_dead_tasks_alert_once_are_listed_and_recover_after_a_retry(rt, command,
 
     ask(rt, 1, 2)
     handler.trouble = dict.fromkeys([1, 2], raising(RuntimeError("boom\0")))
-    for _ in range(5):
+    for _ in range(QUEUE.tries + 2):
         work(rt, command)
-        clock.advance(minutes=5)
+        clock.advance(hours=9)
     dead = json.loads(command("tasks:dead", format="json").out)
-    assert [(task["tries"], task["error"]) for task in dead] == [(3, "RuntimeError: boom")] * 2
+    assert [(task["tries"], task["error"]) for task in dead] == [(7, "RuntimeError: boom")] * 2
     with pytest.raises(UsageError, match="no queue"):
         command("tasks:retry", queue="typo")
     assert command("tasks:discard", id=[2]).counts == {"discarded": 1}

@@ -100,3 +100,17 @@ def test_an_unusable_file_fails_and_writes_nothing(rt, load, text, message):
     with pytest.raises(PostboxError, match=message):
         load(text)
     assert scalar(rt.db, "select count(*) from workspaces") == 0
+
+
+@pytest.mark.parametrize("batch_size", [1, 100])
+def test_other_counts_are_pointed_out_and_replaced_on_request(rt, load, monkeypatch, batch_size):
+    monkeypatch.setattr(backfill, "BATCH_SIZE", batch_size)
+    first, second = "instagram.com/a,2027-03-08", "instagram.com/a,2027-03-09"
+    assert load(f"{HEADER}{first},1500,7\n{second},15100000,8").err == ""
+    corrected = f"{HEADER}{first},1500,7\n{second},1510,"
+    assert "1 days were stored with other counts. They were kept" in load(corrected).err
+    assert readings(rt)[1] == ("2027-03-09", 15100000, 8)
+    assert load(corrected, replace=True).out.startswith("1 readings stored, 1 already known")
+    assert readings(rt) == [("2027-03-08", 1500, 7), ("2027-03-09", 1510, 8)]
+    load(f"{HEADER}{second},1,9\n{second},1511,", replace=True)
+    assert readings(rt)[1] == ("2027-03-09", 1511, 9)

@@ -138,3 +138,11 @@ def test_any_bytes_are_read_or_refused(data):
 @given(st.text(st.characters(categories=("L", "M", "N", "P", "S", "Zs")), min_size=1))
 def test_utf_8_is_never_taken_for_another_encoding(text):
     assert list(text_lines(io.BytesIO(text.encode()))) == [text]
+
+
+@pytest.mark.parametrize("column", ["Instagram", "Handle"])
+def test_a_handle_that_its_rows_link_contradicts_is_reported(column):
+    rows = ["A,a_one,instagram.com/manager", "B,@B,instagram.com/b", "C,-,instagram.com/c"]
+    profiles = read("\n".join([f"Name,{column},Contact", *rows]))
+    assert handles(profiles) == ["manager", "b", "c"]
+    assert [(row.line, row.text) for row in profiles.bad_rows] == [(2, "a_one")]

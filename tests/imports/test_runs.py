@@ -73,7 +73,7 @@ def test_blocked_and_sanitized_profiles_are_reported_and_never_watched(rt, comma
     outcome = import_handles(rt, "b", "gone", "late")
     assert [row.reason for row in outcome.bad_rows] == [
         "this profile is blocked",
-        "this profile is sanitized",
+        "this profile was erased",
     ]
     rt.db.execute("update social_profiles set blocked_at = created_at where handle = 'late'")
     assert Collector(rt).drain() == ["late"]

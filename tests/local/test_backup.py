@@ -24,6 +24,7 @@ def test_a_backup_is_private_and_restores_on_a_new_machine(backed_up, tmp_path):
     new = Installation(tmp_path)
     assert "no database" in new.run("db:backup", tmp_path / "empty.dump").stderr
     new.output("db:restore", file)
+    assert "no folder" in new.run("db:backup", tmp_path / "absent/new.dump").stderr
     assert new.output("metrics:export") == history
 
 
@@ -42,3 +43,9 @@ def test_only_a_whole_confirmed_backup_replaces_the_data(backed_up, tmp_path):
     assert installation.output("metrics:export") == newer != history
     installation.output("db:restore", "--yes", file)
     assert installation.output("metrics:export") == history
+
+
+def test_the_shell_passes_on_arguments_input_and_status(backed_up):
+    installation = backed_up[0]
+    assert installation.output("db:shell", "-At", input="select count(*) from watchers") == "3000\n"
+    assert installation.run("db:shell", "-c", "nonsense").returncode == 1

@@ -11,6 +11,7 @@ from chalicelib.planning import bonus, rotation
 from chalicelib.planning.progress import platform_progress
 from chalicelib.youtube import quota
 from chalicelib.youtube.keys import configured_keys
+from chalicelib.youtube.reserve import duty_reserve
 from tests.support.boards import STEPS, Profile, store
 from tests.support.collector import Collector, add_jobs, handle_of
 from tests.support.tasks import drain_tasks
@@ -40,7 +41,7 @@ def spend_down_to(rt, left):
 
 def test_the_nearest_bucket_goes_first_and_in_it_the_largest_profile(rt, command):
     read_yesterday(rt, 9)
-    assert rotation.parameters(rt, 3)["bucket"] == 1
+    assert rotation.parameters(rt, "instagram")["bucket"] == 1
     rt.settings.bonus_scraping_chunk_size = 4
     assert command(INSTAGRAM, dry_run=True).counts == {"queued": 4}
     assert scalar(rt.db, "select count(*) from bonus_scrapes") == 0
@@ -174,7 +175,7 @@ def test_youtube_bonus_stops_at_a_fifth_of_the_quota(rt, youtube, command, left,
 def test_youtube_bonus_leaves_the_duty_reserve(rt, youtube, command):
     rt.settings.bonus_scraping_min_quota_percent = 0
     channels_read_yesterday(rt, youtube, 300)
-    spend_down_to(rt, quota.duty_reserve(rt) + 1)
+    spend_down_to(rt, duty_reserve(rt) + 1)
     assert command(YOUTUBE).counts["queued"] == 50
 
 

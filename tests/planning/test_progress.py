@@ -2,7 +2,7 @@ import io
 import json
 from datetime import timedelta
 
-from chalicelib.analytics.boards.commands import refresh_is_queued
+from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.planning.progress import platform_progress
 from tests.support.boards import Profile, store
 from tests.support.collector import Collector, add_jobs, add_profiles

@@ -86,11 +86,14 @@ def test_an_unusable_picture_leaves_the_reading_and_the_old_copy(rt, cdn, reply)
 
 
 @pytest.mark.parametrize("reply", [(503, {}, b""), (200, {"Content-Length": "5000"}, JPEG)])
-def test_a_passing_failure_is_tried_again(rt, cdn, clock, reply):
+def test_a_failure_that_passes_within_hours_is_outlasted(rt, cdn, clock, reply):
     good, cdn.replies["/a.jpg"] = cdn.replies["/a.jpg"], reply
     scrape(rt, f"{cdn.url}/a.jpg")
+    for _ in range(10):
+        clock.advance(hours=1)
+        drain_tasks(rt)
     assert stored(rt) is None
     cdn.replies["/a.jpg"] = good
-    clock.advance(minutes=1)
+    clock.advance(hours=6)
     drain_tasks(rt)
     assert stored(rt) == JPEG

@@ -4,8 +4,9 @@ import json
 from collections import defaultdict
 from datetime import timedelta
 
-from chalicelib.analytics.boards.metrics import METRICS, PLATFORMS
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
+from chalicelib.profiles.columns import PLATFORMS
 from chalicelib.status.checks import run_checks
 from tests.soak.simulation import WORKSPACES
 from tests.support.boards import Profile, expected_board

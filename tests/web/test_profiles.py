@@ -107,7 +107,7 @@ def test_an_erased_profile_leaves_nothing_and_cannot_come_back(rt, admin, comman
     assert collector.complete(job, title="Private Name").status == 409
     stored = all_stored_text(rt)
     assert "Private Name" not in stored and "987654321" not in stored
-    assert "sanitized" in admin.post("/api/admin/imports", text="instagram.com/private").text
+    assert "was erased" in admin.post("/api/admin/imports", text="instagram.com/private").text
     assert "was erased" in admin.sign_in().get(f"/admin/social-profiles/{profile['id']}").text
 
 

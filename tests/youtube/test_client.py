@@ -7,11 +7,12 @@ from werkzeug import Response
 
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
+from chalicelib.core.http import MAX_REPLY_BYTES
 from chalicelib.local.youtube.data_api import KEY
 from chalicelib.youtube import quota
 from chalicelib.youtube.client import Api
 from chalicelib.youtube.quota import QuotaWait
-from chalicelib.youtube.transport import MAX_REPLY_BYTES
+from chalicelib.youtube.reserve import duty_reserve, spare_units
 from tests.support.tasks import drain_tasks
 from tests.support.youtube import column, track
 
@@ -136,13 +137,13 @@ def test_the_reset_follows_pacific_daylight_saving():
 def test_optional_work_leaves_what_duty_needs_before_the_reset(rt, youtube, command, clock):
     track(rt, *(youtube.world.add_channel() for _ in range(100)))
     rt.settings.youtube_daily_quota = 5
-    assert quota.duty_reserve(rt) == 4  # Today's updates, and tomorrow's before 08:00.
+    assert duty_reserve(rt) == 4  # Today's updates, and tomorrow's before 08:00.
     ask(rt, keep=4)
     with pytest.raises(QuotaWait):
         ask(rt, keep=4)
     command("social:scrape-daily-followers")
     drain_tasks(rt, "imports-youtube")
-    assert (quota.duty_reserve(rt), quota.spare_units(rt)) == (2, 0)
+    assert (duty_reserve(rt), spare_units(rt)) == (2, 0)
 
 
 def test_waiting_for_quota_uses_up_no_try(rt, youtube, command, clock):

@@ -2,8 +2,11 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
+from chalicelib.commands.table import COMMANDS
 from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError
 from chalicelib.youtube.eligibility import ELIGIBLE_VIDEOS, syncing_channels
+from tests.support.collector import add_profiles
 
 
 @pytest.fixture
@@ -92,3 +95,16 @@ def test_readings_go_to_a_partition_for_their_month(rt, add_video):
     assert [name[-7:] for (name,) in rt.db.execute(query)] == ["2026_12", "2027_02"]
     rt.db.execute("delete from youtube_videos")
     assert rt.db.execute(query).fetchall() == []
+
+
+def test_every_command_fails_alike_for_a_profile_that_is_no_channel(rt, youtube, command):
+    (instagram,) = add_profiles(rt, "a")
+    takers = [
+        (c, o) for c in COMMANDS.values() for o in c.options if o.name.startswith("--profile")
+    ]
+    assert len(takers) == 7
+    for taker, option in takers:
+        for profile_id in (instagram, 2**63 - 1):
+            with pytest.raises(PostboxError, match="no YouTube profile") as refusal:
+                command(taker.name, **{option.keyword: profile_id})
+            assert refusal.type is PostboxError

@@ -147,5 +147,5 @@ def test_pruning_deletes_old_queries_and_keeps_what_they_found(rt, youtube, comm
         command(FILL)
         drain_tasks(rt, QUEUE)
         clock.advance(days=16)
-    assert command("youtube-research:prune").counts == {"deleted": 1}
+    assert command("youtube-research:prune").counts == {"youtube_research_queries": 1}
     assert scalar(rt.db, "select count(*) from youtube_related_channels") == 2

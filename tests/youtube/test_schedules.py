@@ -3,7 +3,7 @@
 import pytest
 
 from chalicelib.commands.table import COMMANDS
-from chalicelib.youtube.quota import VIDEO_SYNC_HOUR
+from chalicelib.youtube.reserve import VIDEO_SYNC_HOUR
 
 
 @pytest.mark.parametrize(

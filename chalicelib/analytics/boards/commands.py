@@ -5,8 +5,8 @@ from functools import partial
 
 from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.pipeline import Plan, Step, build
+from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.analytics.days import requested_days
-from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
@@ -38,15 +38,6 @@ def _with_input(rt: Runtime, day: date, step: Step) -> Plan:
     if step == "rollup" or rollups.is_current(rt, day):
         return [(day, step)]
     return [(day, "rollup"), (day, step)]
-
-
-def request_refresh(rt: Runtime, reason: str) -> None:
-    """Have today's boards rebuilt within a minute. Any number of requests cause one rebuild."""
-    rt.db.execute("insert into dashboard_refresh_requests (reason) values (%s)", [reason])
-
-
-def refresh_is_queued(rt: Runtime) -> bool:
-    return bool(scalar(rt.db, "select exists (select from dashboard_refresh_requests)"))
 
 
 def refresh(run: Run, force: bool) -> None:

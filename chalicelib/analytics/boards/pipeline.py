@@ -29,7 +29,6 @@ def build(run: Run, make_plan: Callable[[], Plan], dry_run: bool = False) -> Non
             while steps:
                 day, step = steps[0]
                 with run.rt.db.transaction():
-                    run.rt.db.execute("set local jit = off")  # Compiling would outlast a batch.
                     after = _BATCHES[step](run, date.fromisoformat(day), after, dry_run)
                     if after is None:
                         steps, after = steps[1:], 0

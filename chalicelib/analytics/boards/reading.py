@@ -3,14 +3,14 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from chalicelib.analytics.boards.commands import refresh_is_queued
-from chalicelib.analytics.boards.rollups import SHOWN
+from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_rows
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.workspaces import find_workspace
+from chalicelib.profiles.columns import SHOWN
+from chalicelib.profiles.workspaces import chosen_workspace
 
 
 class Place(NamedTuple):
@@ -71,15 +71,6 @@ def read_board(
         for rank, handle, title, value, *rest in rows
     ]
     return Board(day, places)
-
-
-def chosen_workspace(rt: Runtime, name: str | None) -> int | None:
-    """The id that `--workspace` names, or None if the option was not given."""
-    if name is None:
-        return None
-    if (workspace_id := find_workspace(rt, name)) is None:
-        raise PostboxError(f"There is no workspace {name!r}.")
-    return workspace_id
 
 
 def show(

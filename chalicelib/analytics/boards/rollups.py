@@ -3,14 +3,14 @@
 from datetime import date, timedelta
 from typing import Any
 
-from chalicelib.analytics.boards.metrics import COUNT_METRICS, GROWTH_DAYS, GROWTH_METRICS
+from chalicelib.analytics.boards.metrics import GROWTH_DAYS, GROWTH_METRICS
 from chalicelib.core.clock import start_of
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.columns import COUNTS, SHOWN
 
 BATCH_SIZE = 5000
 
-SHOWN = "p.blocked_at is null and p.sanitized_at is null"
 
 _SLACK_DAYS = 7  # How much older than N days the earlier reading may be.
 
@@ -31,14 +31,14 @@ def _growth(days: int) -> str:
         order by date desc limit 1) over_{days} on true"""
 
 
-_VALUES = ", ".join(COUNT_METRICS + GROWTH_METRICS)
+_VALUES = ", ".join(COUNTS + GROWTH_METRICS)
 _COLUMNS = f"social_profile_id, platform, reading_date, {_VALUES}"
 
 # Two queries with the same rows. A few index probes a profile, however long its history is.
 COMPUTED = f"""
     select p.id as social_profile_id, p.platform, latest.date as reading_date, {_VALUES}
     from social_profiles p cross join lateral (
-        select date, {", ".join(COUNT_METRICS)} from social_profile_daily_metrics
+        select date, {", ".join(COUNTS)} from social_profile_daily_metrics
         where social_profile_id = p.id and date <= %(day)s order by date desc limit 1) latest
     {" ".join(map(_growth, GROWTH_DAYS))}
     where {SHOWN}

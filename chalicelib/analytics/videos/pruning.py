@@ -4,6 +4,7 @@ from chalicelib.analytics.videos.deletion import Deletion, Target
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.run import Run
+from chalicelib.profiles.columns import VIDEO_FILES
 from chalicelib.profiles.file_deletion import delete_files, retry_remembered
 from chalicelib.youtube.eligibility import syncing_channels
 
@@ -27,8 +28,6 @@ _OVER_LIMIT = """
         where %(channels)s::bigint[] is null or c.id = any(%(channels)s))
 """
 
-_FILES = "thumbnail_path, thumbnail_path_large, thumbnail_path_medium, thumbnail_path_thumbnail"
-
 
 def _delete_readings(run: Run, videos: str, values: dict[str, object]) -> int:
     statement = f"delete from youtube_video_daily_metrics where youtube_video_id = any({videos})"
@@ -41,12 +40,12 @@ def _delete_videos(run: Run, videos: str, values: dict[str, object]) -> int:
     statement = f"""
         with deleted as (
             delete from youtube_videos where id = any({videos})
-            returning social_profile_id, {_FILES}
+            returning social_profile_id, {VIDEO_FILES}
         ), reset as (
             update youtube_video_syncs set first_sync_at = null
             where social_profile_id in (select social_profile_id from deleted)
         )
-        select {_FILES} from deleted
+        select {VIDEO_FILES} from deleted
     """
     deleted = run.rt.db.execute(statement, values, prepare=False)
     keys = [key for paths in deleted for key in paths if key]
@@ -66,7 +65,7 @@ _READINGS = Target(
 _VIDEOS = Target(
     "videos",
     ("youtube_videos", "youtube_video_daily_metrics", "youtube_video_scores"),
-    f"select id, social_profile_id, 1 as weight, num_nonnulls({_FILES}) as files"
+    f"select id, social_profile_id, 1 as weight, num_nonnulls({VIDEO_FILES}) as files"
     " from youtube_videos",
     _delete_videos,
 )

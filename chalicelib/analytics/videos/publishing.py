@@ -5,7 +5,7 @@ from datetime import timedelta
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
-from chalicelib.youtube.eligibility import video_channels
+from chalicelib.youtube.eligibility import check_channel, video_channels
 
 _QUALIFIED = """
     select array(
@@ -80,7 +80,7 @@ _DELETE_STALE = "delete from youtube_publishing_stats where social_profile_id = 
 
 def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
     rt, settings = run.rt, run.rt.settings
-    steps.check_channel(rt, profile)
+    check_channel(rt, profile)
     values = {
         "today": rt.today(),
         "now": rt.now(),

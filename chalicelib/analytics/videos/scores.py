@@ -9,6 +9,7 @@ from chalicelib.analytics.videos.score_queries import TABLES
 from chalicelib.core.database import scalar
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
+from chalicelib.youtube.eligibility import check_channel
 
 _DELETE_REPLACED = """
     delete from youtube_video_scores
@@ -43,7 +44,7 @@ def calculate_scores(
 ) -> None:
     refuse_together({"--backfill": backfill, "--date": date, "--from": from_})
     days = requested_days(run.rt.today(), date, from_ or steps.first_owed_day(run), to)
-    steps.check_channel(run.rt, profile_id)
+    check_channel(run.rt, profile_id)
     if backfill:
         days = steps.days_with_readings(run)
     for day in steps.each_day(run, "Scoring", days):
@@ -54,7 +55,7 @@ def _score_day(run: Run, day: date, profile_id: int | None, force: bool, dry_run
     rt = run.rt
     values = _values(rt, day) | {"profile": profile_id, "force": force}
     if not dry_run:
-        _ensure_month(rt, day)
+        rt.db.execute("select ensure_month_partitions('youtube_video_scores', %s, %s)", [day, day])
     with steps.bulk_transaction(rt):
         # One low estimate would otherwise have a whole day's videos read for each video.
         rt.db.execute("set local enable_nestloop = off")
@@ -100,16 +101,3 @@ def _why_none(rt: Runtime) -> str:
     return (
         f"A comparison needs {settings.video_score_min_group} videos with {enough}; found {found}."
     )
-
-
-def _ensure_month(rt: Runtime, day: date) -> None:
-    """Needs no lock, since only this command writes scores and its runs never overlap."""
-    first = day.replace(day=1)
-    name = f"youtube_video_scores_{first:%Y_%m}"
-    if scalar(rt.db, "select to_regclass(%s)", [name]) is None:
-        following = (first + timedelta(days=31)).replace(day=1)
-        rt.db.execute(
-            f"create table {name} (like youtube_video_scores);"
-            f" alter table youtube_video_scores attach partition {name}"
-            f" for values from ('{first}') to ('{following}')"
-        )

@@ -6,7 +6,6 @@ from datetime import date
 from typing import Any
 
 from chalicelib.core.database import scalar
-from chalicelib.core.errors import UsageError
 from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.youtube.batches import batches
@@ -18,8 +17,7 @@ _CHANNELS_AT_ONCE = 500
 def bulk_transaction(rt: Runtime, isolation: str = "read committed") -> Iterator[None]:
     with rt.db.transaction():
         rt.db.execute(f"set transaction isolation level {isolation}")
-        # Room for a day's sorts and hashes. Compiling these long plans costs more than it saves.
-        rt.db.execute("set local work_mem = '64MB'; set local jit = off")
+        rt.db.execute("set local work_mem = '64MB'")  # Room for a day's sorts and hashes.
         yield
 
 
@@ -77,9 +75,3 @@ def days_with_readings(run: Run) -> list[date]:
     if not days and run.cursor is None:
         run.console.result("There are no video readings yet.")
     return days
-
-
-def check_channel(rt: Runtime, profile_id: int | None) -> None:
-    query = "select platform = 'youtube' from social_profiles where id = %s"
-    if profile_id is not None and not scalar(rt.db, query, [profile_id]):
-        raise UsageError(f"No YouTube channel has the profile id {profile_id}.")

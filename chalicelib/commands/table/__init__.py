@@ -24,7 +24,8 @@ QUEUES = {
         Queue("imports-youtube-video", seconds=120, tries=3),
         Queue("imports-youtube-video-priority", seconds=120, tries=3),
         Queue("youtube-related-channels", seconds=300, tries=2),
-        Queue("thumbnails", seconds=120, tries=3, batch_size=5, aws_access=("storage",)),
+        # Seven tries span eleven hours, which outlasts an outage of the picture hosts.
+        Queue("thumbnails", seconds=120, tries=7, batch_size=5, aws_access=("storage",)),
         Queue("admin", seconds=900, tries=2, disk_mb=5120, aws_access=("storage", "alert_topic")),
     )
 }

@@ -2,8 +2,9 @@
 
 from datetime import date
 
-from chalicelib.analytics.boards.metrics import METRICS, PLATFORMS
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.commands.definitions import DRY_RUN, FORMAT, Command, Option
+from chalicelib.profiles.columns import PLATFORMS
 
 _DAYS = (
     Option("--date", "The day to build (UTC); yesterday by default.", date),

@@ -2,10 +2,11 @@
 
 from typing import BinaryIO
 
-from chalicelib.commands.definitions import DRY_RUN, FORMAT, Command, Option
+from chalicelib.commands.definitions import DRY_RUN, FORMAT, YES, Command, Option
+from chalicelib.profiles.columns import PLATFORMS
 
 _WORKSPACE = Option("--workspace", "Who watches the profiles; created if new.", default="default")
-_PLATFORM = Option("--platform", "The platform of bare handles.", ("instagram", "youtube"))
+_PLATFORM = Option("--platform", "The platform of bare handles.", PLATFORMS)
 _DATE_ORDER = Option(
     "--date-order", "How to read 01/02/2024, if the file's other dates do not show.", ("dmy", "mdy")
 )
@@ -48,6 +49,26 @@ COMMANDS = (
         exclusive=False,
     ),
     Command(
+        "workspaces:list",
+        "planning.workspaces:list_workspaces",
+        "List the workspaces, and how many profiles each watches.",
+        (FORMAT,),
+        exclusive=False,
+    ),
+    Command(
+        "workspaces:rename",
+        "planning.workspaces:rename_workspace",
+        "Give a workspace another name.",
+        (Option("NAME", "Its name so far."), Option("NEW_NAME", "Its new name.")),
+        exclusive=False,
+    ),
+    Command(
+        "workspaces:delete",
+        "planning.workspaces:delete_workspace",
+        "Delete a workspace, and stop tracking the profiles that only it watches.",
+        (Option("NAME", "The workspace's name."), DRY_RUN, YES),
+    ),
+    Command(
         "metrics:import",
         "imports.commands:import_metrics",
         "Load history, creating and watching its profiles. It only fills gaps.",
@@ -56,6 +77,9 @@ COMMANDS = (
             _WORKSPACE,
             _PLATFORM,
             _DATE_ORDER,
+            Option(
+                "--replace", "Also correct the stored counts that differ from the file's.", bool
+            ),
         ),
         exclusive=False,
     ),

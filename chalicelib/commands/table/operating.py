@@ -23,7 +23,7 @@ COMMANDS = (
     ),
     Command(
         "runs:list",
-        "monitoring.runs:list_runs",
+        "commands.history:list_runs",
         "Show each command's latest run.",
         (Option("--command", "Show this command's latest hundred runs instead."), FORMAT),
         exclusive=False,

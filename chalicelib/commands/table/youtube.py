@@ -18,7 +18,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:quota",
-        "youtube.quota:show_quota",
+        "youtube.quota_commands:show_quota",
         "Show each project's quota for the Pacific day, and disabled keys.",
         (FORMAT,),
         exclusive=False,

@@ -29,6 +29,9 @@ class Settings(
 ):
     model_config = SettingsConfigDict(env_ignore_empty=True, enable_decoding=False)
 
+    def rotation_days(self, platform: str) -> int:
+        return self.youtube_rotation_days if platform == "youtube" else self.instagram_rotation_days
+
     def policy(self) -> str:
         """The settings that the job queue's stored functions read by name, as JSON."""
         names = {*CollectorSettings.model_fields, *HealthSettings.model_fields}

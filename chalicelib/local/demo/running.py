@@ -28,7 +28,7 @@ from chalicelib.local.serve import serve
 from chalicelib.local.youtube.server import StandIn
 from chalicelib.local.youtube.world import World
 from chalicelib.planning import tracking
-from chalicelib.planning.rotation import PLANNABLE
+from chalicelib.profiles.columns import PLANNABLE
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from chalicelib.core.clock import Clock
+from chalicelib.core.http import Reply, prepare, send
 from chalicelib.local.youtube import atom
 from chalicelib.local.youtube.world import Video
-from chalicelib.youtube.transport import Reply, send
 
 _TOPIC = "https://www.youtube.com/xml/feeds/videos.xml?channel_id="
 _DEFAULT_LEASE = 5 * 86_400
@@ -82,4 +82,4 @@ class Hub:
 
 
 def _call(method: str, url: str, headers: Mapping[str, str] = {}, **parts: Any) -> Reply:
-    return send(method, url, _WAIT_SECONDS, headers, **parts)
+    return send(prepare(method, url, headers, **parts), _WAIT_SECONDS)

@@ -43,8 +43,7 @@ def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts
     wanted = profiles.ReadingFilter(profile_id=profile.id, since=since)
     readings = profiles.list_readings(visit.viewer, wanted).first(history.days + 1)
     points = [(reading.date, getattr(reading, history.metric)) for reading in readings]
-    rotation_days = getattr(visit.rt.settings, f"{profile.platform}_rotation_days")
-    return charts.Series(profile.label, points, rotation_days)
+    return charts.Series(profile.label, points, visit.rt.settings.rotation_days(profile.platform))
 
 
 def _as_change(series: charts.Series) -> charts.Series:

@@ -1,5 +1,6 @@
 from chalice.app import Response
 
+from chalicelib.profiles.columns import PLATFORMS
 from chalicelib.status.checks import run_checks
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
@@ -20,7 +21,7 @@ def overview(visit: Visit) -> Response:
             platform: daily.list_leaderboard(
                 viewer, daily.BoardChoice(platform=platform, metric="followers_growth_7d")
             ).first(10)
-            for platform in ("instagram", "youtube")
+            for platform in PLATFORMS
         }
         return render(visit, "reader_overview", risers=risers, **panels)
     return render(

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import cache, partial
-from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
@@ -20,7 +20,6 @@ from chalicelib.web.bodies import validated
 from chalicelib.web.operations.listing import Listing
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
-Platform = Literal["instagram", "youtube"]
 
 
 class Done(Model):

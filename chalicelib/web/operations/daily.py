@@ -6,11 +6,11 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from chalicelib.access.viewers import Viewer
-from chalicelib.analytics.boards.metrics import METRICS, PLATFORMS
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.analytics.boards.reading import read_board
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.planning import progress
-from chalicelib.web.operations.calling import Platform
+from chalicelib.profiles.columns import PLATFORMS, Platform
 from chalicelib.web.operations.listing import Fixed
 from chalicelib.web.operations.scope import workspace_in_sight
 

@@ -16,7 +16,7 @@ from pydantic import Field
 from chalicelib.access.viewers import Viewer, viewer_of
 from chalicelib.commands.dispatch import send_new
 from chalicelib.commands.requested import QUEUE
-from chalicelib.core.database import scalar
+from chalicelib.core.database import lock_until_commit, scalar
 from chalicelib.core.errors import PostboxError, Refusal, describe
 from chalicelib.core.fields import Model
 from chalicelib.core.rows import write_rows
@@ -90,7 +90,7 @@ def _own(viewer: Viewer) -> Query[Export]:
 def _request(viewer: Viewer, listing: str, arguments: dict[str, Any]) -> UUID:
     rt, preparing = viewer.rt, _own(viewer).only(state="preparing")
     with rt.db.transaction():
-        rt.db.execute("select pg_advisory_xact_lock(hashtext('postbox exports'))")
+        lock_until_commit(rt.db, "exports")
         for same in preparing.only(listing=listing, arguments=Jsonb(arguments)).first(1):
             return same.id
         if preparing.count() >= _UNFINISHED_PER_TOKEN:

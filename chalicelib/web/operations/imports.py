@@ -14,10 +14,11 @@ from chalicelib.imports import runs
 from chalicelib.imports.lists import read_list
 from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import text_lines
+from chalicelib.profiles.columns import Platform
 from chalicelib.profiles.workspaces import ensure_workspace, find_workspace
-from chalicelib.web.operations.calling import Done, Id, Platform
+from chalicelib.web.operations.calling import Done, Id
 from chalicelib.web.operations.listing import Query
-from chalicelib.youtube.keys import NO_KEY, configured_keys
+from chalicelib.youtube.keys import NO_KEY
 
 ItemStatus = Literal["waiting", "deferred", "done", "failed"]
 
@@ -117,13 +118,11 @@ def import_profiles(viewer: Viewer, given: NewImport) -> Imported:
         created_by=viewer.user_id,
     )
     bad_rows = [BadRow(**row._asdict()) for row in outcome.bad_rows[:_BAD_ROWS_SHOWN]]
-    if not outcome.queued + outcome.watched:
+    if not outcome.is_usable:
         reasons = (f"Line {row.line}: {row.reason}." for row in bad_rows[:3])
         raise UsageError(" ".join(["The list has no usable row.", *reasons]))
     message = outcome.summary
-    if any(link.platform == "youtube" for link in profiles.lines) and not configured_keys(
-        viewer.rt
-    ):
+    if outcome.lacks_key:
         message += f" {NO_KEY} The channels wait until there is a key."
     return Imported(
         **vars(outcome) | {"message": message, "id": outcome.run_id, "bad_rows": bad_rows}

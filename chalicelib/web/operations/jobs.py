@@ -12,8 +12,8 @@ from chalicelib.collectors.steering import JobSelection
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.fields import Model
 from chalicelib.planning import retries
-from chalicelib.profiles.links import PLATFORMS
-from chalicelib.web.operations.calling import Done, Platform
+from chalicelib.profiles.columns import PLATFORMS, Platform
+from chalicelib.web.operations.calling import Done
 from chalicelib.web.operations.listing import Query
 
 _COLUMNS = """r.*, source as platform, collector_client_id as collector_id,

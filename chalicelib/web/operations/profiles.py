@@ -12,10 +12,10 @@ from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.core.database import containing
 from chalicelib.core.fields import Model, ShortText
-from chalicelib.profiles.export import COUNTS, PROFILE_URL
+from chalicelib.profiles.columns import COUNTS, PROFILE_URL, Platform
 from chalicelib.profiles.links import Link, find_links
 from chalicelib.profiles.youtube_links import is_channel_id
-from chalicelib.web.operations.calling import Id, Platform
+from chalicelib.web.operations.calling import Id
 from chalicelib.web.operations.listing import Query
 from chalicelib.web.operations.scope import in_sight, rows_in_sight
 from chalicelib.youtube.sync_modes import Mode
@@ -57,7 +57,7 @@ class ProfileFilter(Model):
     q: ShortText | None = Field(None, description="The start of a handle, a link or a channel id.")
     name: ShortText | None = Field(None, description="Text anywhere in the title.")
     platform: Platform | None = None
-    state: State | Literal["pro"] | None = None
+    state: Literal[State, "pro"] | None = None
     workspace: ShortText | None = None
 
 

@@ -28,8 +28,7 @@ _TOKEN_COLUMNS = f"""
     (select name from workspaces where id = r.workspace_id) as workspace,
     (select name from users where id = r.created_by) as created_by,
     (select name from users where id = r.revoked_by) as revoked_by,
-    (select coalesce(sum(request_count), 0)::bigint from api_token_usage_logs
-     where token_id = r.id and hour > %(now)s - interval '24 hours') as requests_24h
+    {tokens.REQUESTS_24H} as requests_24h
 """
 
 _USAGE = """(

@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
-from chalicelib.analytics.boards.rollups import SHOWN
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText
-from chalicelib.profiles.export import PROFILE_URL
+from chalicelib.profiles.columns import PROFILE_URL, SHOWN
 from chalicelib.web.operations.calling import Done, Id, as_command
 from chalicelib.web.operations.listing import Query
 from chalicelib.web.operations.profiles import find_profile

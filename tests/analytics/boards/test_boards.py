@@ -5,9 +5,10 @@ from datetime import date, timedelta
 import pytest
 
 from chalicelib.analytics.boards import rollups
-from chalicelib.analytics.boards.metrics import METRICS, PLATFORMS
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.analytics.boards.reading import read_board
 from chalicelib.core.errors import PostboxError
+from chalicelib.profiles.columns import PLATFORMS
 from chalicelib.profiles.workspaces import find_workspace
 from tests.support.boards import COUNTS, STEPS, Profile, expected_board, store
 

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 import pytest
 
 from chalicelib.analytics.boards import pipeline, rollups
-from chalicelib.analytics.boards.commands import refresh_is_queued, request_refresh
 from chalicelib.analytics.boards.reading import read_board
+from chalicelib.analytics.boards.refresh import refresh_is_queued, request_refresh
 from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.database import scalar

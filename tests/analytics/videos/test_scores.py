@@ -102,8 +102,6 @@ def test_a_backfill_that_runs_out_of_time_goes_on_with_the_next_day(rt, command,
         ({"date": date(2027, 3, 1), "from_": date(2027, 3, 1)}, "together"),
         ({"from_": date(2027, 3, 2), "to": date(2027, 3, 1)}, "reversed"),
         ({"date": date(2027, 3, 10) + timedelta(days=1)}, "future"),
-        ({"profile_id": 99}, "No YouTube channel"),
-        ({"profile_id": 10**30}, "No YouTube channel"),
     ],
 )
 def test_wrong_options_are_refused(command, options, cause):

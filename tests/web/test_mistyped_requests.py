@@ -22,3 +22,18 @@ def test_a_value_that_the_change_does_not_take_is_named(admin, filled, link, bod
     reply = admin.request("POST", f"/api/admin/{link}", body)
     assert reply.status == 422 and reply.json["message"].startswith(f"{named}: ")
     assert admin.rows("/api/admin/audit") == audited
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["workpace=A", "Workspace=A", "workspace_id=1", "workspace=", "profileId=1", "profile_id=%20"],
+)
+@pytest.mark.parametrize("format", ["json", "csv"])
+def test_a_mistyped_or_empty_filter_does_not_widen_a_list(admin, query, format):
+    reply = admin.get(f"/api/v1/readings?format={format}&{query}")
+    assert (reply.status, list(reply.json["errors"])) == (422, [query.partition("=")[0]])
+
+
+def test_other_unknown_parameters_of_a_list_are_ignored(admin):
+    assert admin.get("/api/v1/profiles?_=1700000000&utm_source=mail&q=&after=").status == 200
+    assert list(admin.get("/api/v1/profiles?state=x").json["errors"]) == ["state"]

@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError
+from tests.support.admin import Client
+from tests.support.collector import Collector, add_jobs
+from tests.support.imports import import_handles, progress, watched
+
+
+def listed(command):
+    rows = json.loads(command("workspaces:list", format="json").out)
+    return [(row["name"], row["profiles"]) for row in rows]
+
+
+@pytest.fixture
+def collector(rt):
+    import_handles(rt, "own", "shared", "wanted", workspace="Leaving")
+    import_handles(rt, "shared", "other", workspace="staying")
+    collector = Collector(rt)
+    collector.drain()
+    return collector
+
+
+def test_deleting_a_workspace_stops_only_what_nobody_else_wants(rt, command, clock, collector):
+    clock.advance(days=5)
+    reader = Client.of(rt, "read", "Leaving")
+    add_jobs(rt, "own", "shared", "other")
+    import_handles(rt, "unread", "both", workspace="Leaving")
+    import_handles(rt, "both", "wanted", workspace="staying")
+    command("dashboard:refresh", force=True)
+    out = command("workspaces:delete", name="leaving", yes=True).out
+    assert "watches 3 profiles. The 2 that" in out and "1 read tokens" in out
+    assert sorted(collector.drain()) == ["both", "other", "shared", "wanted"]
+    assert watched(rt) == {("staying", name) for name in ("shared", "other", "both", "wanted")}
+    untracked = "select array(select handle from social_profiles where not tracking_enabled)"
+    assert scalar(rt.db, untracked) == ["own"]
+    assert "instagram.com/own/" in command("metrics:export").out
+    assert progress(rt) == [("finished", 2, 2, 0)] * 2
+    assert reader.get("/api/v1/profiles").status == 401
+
+
+def test_nothing_is_deleted_in_a_dry_run_or_without_confirmation(command, collector):
+    command("workspaces:delete", name="Leaving", dry_run=True)
+    with pytest.raises(PostboxError, match="Not confirmed"):
+        command("workspaces:delete", name="Leaving")
+    with pytest.raises(PostboxError, match="no workspace 'Living'"):
+        command("workspaces:delete", name="Living", yes=True)
+    assert listed(command) == [("Leaving", 3), ("staying", 2)]
+
+
+def test_a_renamed_workspace_keeps_its_profiles_and_tokens(rt, command, collector):
+    reader = Client.of(rt, "read", "staying")
+    with pytest.raises(PostboxError, match="already a workspace"):
+        command("workspaces:rename", name="staying", new_name="LEAVING")
+    command("workspaces:rename", name="staying", new_name=" Acme ")
+    assert listed(command) == [("Acme", 2), ("Leaving", 3)]
+    assert len(reader.rows("/api/v1/profiles", workspace="acme")) == 2
+    assert json.loads(command("tokens:list", format="json").out)[-1]["workspace"] == "Acme"
