@@ -2,9 +2,11 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from decimal import Decimal
+from itertools import islice
 from typing import Any, TextIO
 
 from psycopg import Cursor
@@ -12,7 +14,8 @@ from psycopg import Cursor
 from chalicelib.core.console import printable
 
 # A spreadsheet runs a cell that starts with one of these, or their full-width forms.
-_FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+_FORMULA = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
+_WRITTEN_AS_THEY_ARE = {int, float, Decimal, date, type(None)}
 
 Rows = Iterable[Sequence[Any]]
 
@@ -34,18 +37,27 @@ def plain(value: Any) -> Any:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        risky = value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))
-        return "'" + value if risky else value
+        return "'" + value if _FORMULA.match(value) else value
     if isinstance(value, bool | dict | list):
         return json.dumps(value, default=plain, ensure_ascii=False)
     return plain(value) if isinstance(value, datetime) else value
+
+
+def _cells(column: Sequence[Any]) -> Iterable[Any]:
+    """Most columns need no change, which is quicker to see for all their values at once."""
+    others = set(map(type, column)) - _WRITTEN_AS_THEY_ARE
+    if others == {str} and not any(_FORMULA.match(str(value)) for value in set(column)):
+        return column
+    return map(_cell, column) if others else column
 
 
 def _write_csv(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
     # Text is always quoted: where spreadsheets split on ";", bare text could start a new cell.
     csv.writer(out).writerow(columns)
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerows([_cell(value) for value in row] for row in rows)
+    rows = iter(rows)
+    while batch := list(islice(rows, 1000)):
+        writer.writerows(zip(*map(_cells, zip(*batch, strict=True)), strict=True))
 
 
 def _write_json(out: TextIO, columns: Sequence[str], rows: Rows) -> None:

@@ -31,3 +31,10 @@ def test_json_keeps_text_as_it_is_and_a_table_keeps_a_row_on_one_line(texts):
     table = written("table", rows)
     assert len(table.splitlines()) == 1 + len(texts)
     assert "\x1b" not in table
+
+
+@given(st.lists(st.one_of(TEXT, st.none(), st.booleans(), st.integers(), st.dates()), max_size=5))
+def test_a_csv_cell_is_the_same_whatever_else_its_column_holds(values):
+    header = written("csv", [])
+    alone = [written("csv", [(value, 1)]).removeprefix(header) for value in values]
+    assert written("csv", [(value, 1) for value in values]) == header + "".join(alone)
