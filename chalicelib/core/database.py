@@ -51,10 +51,8 @@ class Database:
             connection.execute("set time zone 'UTC'")
         if not (connection.info.parameter_status("DateStyle") or "").startswith("ISO"):
             connection.execute("set datestyle = 'ISO'")
-        # Compiling a plan takes longer than these queries and batches run.
-        connection.execute(
-            "select set_config('jit', 'off', false) where current_setting('jit')::boolean"
-        )
+        if scalar(connection, "show jit") == "on":  # Compiling would outlast these queries.
+            connection.execute("set jit = off")
         return connection
 
     @property
