@@ -10,6 +10,7 @@ from chalicelib.core.names import checked_name
 from chalicelib.core.rows import write_query
 from chalicelib.core.run import Run
 from chalicelib.profiles.workspaces import existing_workspace
+from chalicelib.youtube.batches import batches
 
 _LIST = """
     select name, (select count(*) from watchers where workspace_id = w.id) as profiles, created_at
@@ -26,14 +27,16 @@ _AT_STAKE = f"""
         (select count(*) from personal_access_tokens where workspace_id = %(workspace)s)
 """
 # An import's job would otherwise create a profile that nobody watches, and have it read for ever.
-_WANTED_ALONE = """source = 'instagram' and handle in (
-    select handle from (
+_JOBS_WANTED_ALONE = """
+    select id from collector_jobs join (
         select handle, workspace_id from watchers join social_profiles p on p.id = social_profile_id
         where platform = 'instagram'
         union all
         select reference, workspace_id from import_items join import_runs run on run.id = run_id
         where status < 'done' and platform = 'instagram'
-    ) wanted group by handle having bool_and(workspace_id = %(workspace)s))
+    ) wanted using (handle)
+    where finished_at is null and source = 'instagram'
+    group by id having bool_and(workspace_id = %(workspace)s)
 """
 # Locked first, so that the update sees the watcher of an import that was just being completed.
 _LOCK = f"select from social_profiles where id in ({_WATCHED_ALONE}) order by id for no key update"
@@ -66,8 +69,9 @@ def delete_workspace(run: Run, name: str, dry_run: bool, yes: bool) -> None:
     run.console.confirm(f"Delete {name} for good?", yes)
     with rt.db.transaction():
         lock_queueing(rt)
-        while steering.cancel(rt, _WANTED_ALONE, values, "Its workspace was deleted."):
-            pass
+        jobs = [job for (job,) in rt.db.execute(_JOBS_WANTED_ALONE, values)]
+        for ids in batches(jobs, steering.BATCH_SIZE):
+            steering.cancel(rt, "id = any(%(ids)s)", {"ids": ids}, "Its workspace was deleted.")
         rt.db.execute(_LOCK, values)
         run.counts["untracked"] = rt.db.execute(_UNTRACK, values).rowcount
         lock_until_commit(rt.db, "import settling")
