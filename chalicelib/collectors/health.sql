@@ -1,17 +1,20 @@
--- A failure is about the profile if it says that the profile is gone, or if the profile's last job
--- failed too. Such profiles become overdue and lead each day's queue together. A bare "not found"
--- is not enough: a broken scraper says that of the elements it looks for.
+-- A failure is about the profile if the profile's last job failed too, while others were being read.
+-- Such profiles become overdue and lead each day's queue together. Without those other readings, a
+-- broken collector would be excused by its own failures.
 create or replace function record_failure(
     p_client uuid, p_job uuid, p_code text, p_message text, p_now timestamptz
 ) returns void language sql as $$
     insert into collector_failures
         (collector_client_id, job_id, error_code, error_message, failed_at, is_retest, is_about_profile)
     select p_client, id, p_code, p_message, p_now, is_retest,
-        p_code = 'not_found' or p_code <> 'rate_limited' and (
-            p_message ~* '(user|profile|account|page) not found|(http|status) 404' is true
-            or exists (
-                select from social_profiles where platform = 'instagram' and handle = job.handle
-                  and last_failed_at > coalesce(last_scraped_at, '-infinity')))
+        p_code = 'not_found' or p_code <> 'rate_limited' and exists (
+            select from social_profiles, lateral (
+                select from collector_jobs
+                where finished_at > failed_job_at and finished_at < job.created_at
+                  and status = 'completed'
+                order by finished_at limit 1) another
+            where platform = 'instagram' and handle = job.handle
+              and failed_job_at > coalesce(last_scraped_at, '-infinity'))
     from collector_jobs job where id = p_job
 $$;
 

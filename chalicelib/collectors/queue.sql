@@ -112,16 +112,18 @@ begin
 end $$;
 
 -- Returns the job's new status, or why the client does not hold it.
--- p_policy holds settings by name.
+-- p_policy holds settings by name. A scan that cannot be avoided is priced so high here that JIT
+-- would compile it on every call.
 create or replace function fail_job(
     p_client uuid, p_job uuid, p_code text, p_message text, p_retry boolean, p_policy jsonb,
     p_now timestamptz
-) returns text language plpgsql set enable_seqscan = off as $$
+) returns text language plpgsql set enable_seqscan = off set jit = off as $$
 declare
     v_job record;
     v_blame text;  -- Null if the job itself may be at fault.
 begin
-    select handle, is_retest, attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
+    select handle, created_at, is_retest,
+        attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
     into v_job from collector_jobs
     where id = p_job and collector_client_id = p_client and lease_expires_at > p_now for update;
     if not found then
@@ -148,7 +150,7 @@ begin
             error_code = case when p_retry then 'attempts_exhausted' else p_code end,
             error_message = p_message
         where id = p_job;
-        update social_profiles set last_failed_at = p_now
+        update social_profiles set failed_job_at = v_job.created_at
         where platform = 'instagram' and handle = v_job.handle and p_code <> 'rate_limited';
         return 'failed';
     end if;

@@ -20,7 +20,7 @@ _ROUND = """
         retest_leases - (
             select count(*) from collector_failures
             where failed_at >= retest_at and collector_client_id = c.id and is_retest
-              and is_about_profile),
+              and error_code = 'not_found'),
         (select count(*) from collector_jobs
          where finished_at >= retest_at and collector_client_id = c.id and is_retest
            and status = 'completed'),

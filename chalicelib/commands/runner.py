@@ -91,6 +91,8 @@ def execute(
     except Paused:
         outcome = "paused"
         console.note("Out of time. The scheduler goes on from here; see `postbox runs:list`.")
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        raise
     except Exception as failure:
         outcome, error = "failed", describe(failure)
         emit_metrics(rt, CommandFailures=1)

@@ -1,18 +1,22 @@
 """Where a command speaks: results to `out`, notes and progress to `err`."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TextIO
 
 from chalicelib.core.errors import PostboxError
 
+# Controls, line separators, direction marks and lone surrogates; not joiners or spaces.
+_STEERING = re.compile(
+    r"[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
 
 def printable(text: str) -> str:
     """Escape control characters, so that users' text cannot steer a terminal or fake a line."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+    return _STEERING.sub(lambda found: json.dumps(found[0])[1:-1], text)
 
 
 class Console:

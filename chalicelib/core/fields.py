@@ -34,8 +34,10 @@ def _storable_json(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def _not_boolean(value: Any) -> Any:
-    if value is True or value is False:
+def _unmistakable(value: Any) -> Any:
+    """Left alone, pydantic takes true for 1, and the German "15.000" for 15."""
+    is_other_text = isinstance(value, str) and not value.strip().lstrip("+-").isdecimal()
+    if is_other_text or isinstance(value, bool):
         raise PydanticCustomError("int_type", "Input should be a valid integer")
     return value
 
@@ -48,5 +50,5 @@ def split_words(value: Any) -> Any:
 StorableText = AfterValidator(_storable_text)
 Text = Annotated[str, StorableText]
 ShortText = Annotated[str, Field(min_length=1, max_length=1000), StorableText]
-Count = Annotated[int, Field(ge=0, le=2**63 - 1), BeforeValidator(_not_boolean)]
+Count = Annotated[int, Field(ge=0, le=2**63 - 1), BeforeValidator(_unmistakable)]
 FreeJson = Annotated[Any, AfterValidator(lambda value: _storable_json(value))]

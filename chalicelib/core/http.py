@@ -47,7 +47,7 @@ def send(
             while chunk := reply.raw.read1(65_536, decode_content=True):
                 body += chunk
                 if len(body) > max_bytes:
-                    return TOO_LARGE
+                    return TOO_LARGE if reply.ok else Reply(0, f"HTTP {reply.status_code}")
                 if time.monotonic() > deadline:
                     return Reply(0, "a reply that is too slow")
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:

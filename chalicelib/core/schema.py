@@ -7,7 +7,11 @@ the usual runners record a step apart from applying it and cannot promise that.
 """
 
 import hashlib
+import time
+from contextlib import suppress
 from pathlib import Path
+
+import psycopg
 
 from chalicelib.core.database import Connection, lock_until_commit, scalar
 from chalicelib.core.errors import PostboxError
@@ -15,6 +19,14 @@ from chalicelib.core.errors import PostboxError
 _PACKAGE = Path(__file__).parent.parent
 _FUNCTIONS = "functions"
 _OLDEST_POSTGRES = 15
+_SECONDS_TO_GET_LOCKS = 600
+
+# Tokens first: every request begins with them, so that holding them lets the others drain.
+_OWN_TABLES = """
+    select string_agg(quote_ident(tablename), ', ' order by tablename <> 'personal_access_tokens')
+    from pg_tables
+    where schemaname = current_schema() and strpos(%s, 'create table ' || tablename || ' ') > 0
+"""
 
 
 def _steps() -> dict[str, str]:
@@ -53,7 +65,8 @@ def migrate(db: Connection) -> list[str]:
         )
     with db.transaction():
         lock_until_commit(db, "migrations")
-        steps = pending(db)
+        if steps := pending(db):
+            _lock_tables(db)
         db.execute("create table if not exists schema_migrations (name text primary key)")
         for name, sql in steps.items():
             db.execute(sql)
@@ -61,3 +74,22 @@ def migrate(db: Connection) -> list[str]:
                 db.execute("delete from schema_migrations where name ^@ %s", [_FUNCTIONS])
             db.execute("insert into schema_migrations values (%s)", [name])
     return list(steps)
+
+
+def _lock_tables(db: Connection) -> None:
+    """All at once or none: taken step by step, they would deadlock with the release that runs."""
+    tables = scalar(db, _OWN_TABLES, [" ".join(_steps().values())])
+    deadline = time.monotonic() + _SECONDS_TO_GET_LOCKS
+    while tables:
+        # Postgres looks for a deadlock after a second, so it is never the other side that yields.
+        with suppress(psycopg.errors.QueryCanceled), db.transaction():
+            db.execute("set local statement_timeout = '500ms'")
+            db.execute(f"lock table {tables}")
+            db.execute("set local statement_timeout = 0")
+            return
+        if time.monotonic() > deadline:
+            raise PostboxError(
+                "A long transaction, such as a backup, holds the tables. Nothing was changed."
+                " Migrate again when it has ended."
+            )
+        time.sleep(0.5)

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from chalicelib.imports.tables import BadRow, Columns, read_columns
 from chalicelib.imports.values import AmbiguousDate, BadValue, Dates, parse_count
-from chalicelib.profiles.columns import COUNTS, EARLIEST_DAY
+from chalicelib.profiles.columns import COUNTS, EARLIEST_DAY, PLATFORMS
 from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
 from chalicelib.profiles.youtube_links import is_channel_id
 
 _SPELLINGS = {
     "url": ("link", "profile_url", "canonical_url", "input_url", "profile", "handle", "username"),
+    "platform": ("plattform", "network"),
     "date": ("day", "datum"),
     "followers_count": ("followers", "follower_count", "subscribers", "subscriber_count"),
     "following_count": ("following",),
@@ -59,14 +60,16 @@ class _RowParser:
         self._url, self._date = columns.places["url"], columns.places["date"]
         self._counts = [(name, columns.places.get(name)) for name in COUNTS]
         self._day = lru_cache(10_000)(lambda text: dates.parse(text).date())
-        self._link = lru_cache(100_000)(lambda text: _link(text, platform))
+        self._platform, self._usual_platform = columns.places.get("platform"), platform
+        self._link = lru_cache(100_000)(_link)
 
     def reading(self, line: int, cells: list[str]) -> Reading | BadRow:
         if len(cells) != len(self._columns.header):
             if reason := self._columns.overflow(cells):
                 return BadRow.of(line, ", ".join(cells), reason)
             cells = cells + [""] * len(self._columns.header)
-        link = self._link(cells[self._url])
+        platform = None if self._platform is None else cells[self._platform].lower()
+        link = self._link(cells[self._url], platform or self._usual_platform)
         if isinstance(link, Unusable):
             return BadRow.of(line, *link)
         name, text = "the date", cells[self._date]
@@ -91,6 +94,8 @@ def _link(text: str, platform: str | None) -> Link | Unusable:
     links = find_links(text)
     if len(links) > 1 or (not links and (not text or "/" in text)):
         return Unusable(text, "the url is not one Instagram or YouTube link")
+    if not links and platform not in (None, *PLATFORMS):
+        return Unusable(text, "the platform is neither instagram nor youtube")
     link = links[0] if links else parse_handle(text.removeprefix("'"), platform)
     if isinstance(link, Link) and link.platform == "youtube" and not is_channel_id(link.reference):
         return Unusable(text, "a YouTube channel needs its /channel/UC... link or its channel id")

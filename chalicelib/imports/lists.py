@@ -10,7 +10,7 @@ from chalicelib.imports.subscriptions import is_takeout_row, read_export
 from chalicelib.imports.tables import BadRow, Table, column_name, read_table
 from chalicelib.imports.values import is_null
 from chalicelib.profiles.columns import PLATFORMS
-from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
+from chalicelib.profiles.links import PUNCTUATION, Link, Unusable, find_links, parse_handle
 from chalicelib.profiles.youtube_links import is_channel_id
 
 MAX_ENTRIES = 1_000_000
@@ -31,6 +31,7 @@ _HANDLE_COLUMNS |= {
     for prefix in ("youtube", "yt")
     for word in ("channel", "channels", "kanal", "kanäle")
 }
+_HANDLE_COLUMNS |= {prefix + "name": "instagram" for prefix in ("instagram", "insta", "ig")}
 _OTHER_COLUMN = re.compile(
     r"(instagram|ig|youtube|profile?|channel|input|canonical)?(url|link)s?|(name|creator)s?"
     "|channelid"
@@ -39,7 +40,7 @@ _ONE_WORD = re.compile(r"[\w.]+")
 _NOTHING = "there is no Instagram or YouTube link here"
 _OTHER_LINK = "the row's link, which names another profile, was taken in place of this handle"
 _SECTION = re.compile(r"[*:]*[^\W_]+(?:[ -][^\W_]+)?[*:]*")
-_OTHER_PLATFORMS = ("tiktok", "twitch", "twitter", "facebook")
+_OTHER_PLATFORMS = ("tiktok", "twitch", "twitter", "facebook", "threads", "snapchat", "pinterest")
 _HEAD_LINES = 100
 _EXPORTED = {"platform", "handle", "externalid", "title"}
 
@@ -122,6 +123,11 @@ class _Layout:
         self.has_sections = not has_columns and bool(column and _HANDLE_COLUMNS[column])
         # In Postbox's own export, a title is the creator's text, even where it looks like a link.
         self.title_place = header.index("title") if set(header) >= _EXPORTED else None
+        self.foreign_places = [
+            place
+            for place, name in enumerate(header)
+            if has_columns and (name.startswith(_OTHER_PLATFORMS) or name == "x")
+        ]
         youtube = [i for i, name in enumerate(header) if _HANDLE_COLUMNS.get(name) == "youtube"]
         self.youtube_place = next(
             (i for i in youtube if has_columns and i != self.handle_place), None
@@ -181,14 +187,16 @@ class _Layout:
     def _handles(self, cells: list[str], platform: str | None) -> Iterator[str]:
         # A spreadsheet puts an apostrophe before text that starts like a formula.
         cells = [cell.removeprefix("'") for cell in cells]
-        filled = [cell for cell in cells if cell]
+        filled = [cell for i, cell in enumerate(cells) if cell and i not in self.foreign_places]
         if self.handle_place is not None:
             if not is_null(handle := _cell(cells, self.handle_place)) and not find_links(handle):
                 yield handle
         elif marked := [word for cell in filled for word in cell.split() if word[0] == "@"]:
-            yield from marked
-        elif len(filled) == 1 and (
-            "/" not in filled[0] if platform else _ONE_WORD.fullmatch(filled[0])
+            yield from (word.rstrip(PUNCTUATION + "?)") for word in marked)
+        elif (
+            len(filled) == 1
+            and not self.foreign_places
+            and ("/" not in filled[0] if platform else _ONE_WORD.fullmatch(filled[0]))
         ):
             yield filled[0]
 

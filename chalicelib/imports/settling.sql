@@ -14,7 +14,7 @@ create or replace function settle_import_items(
     item_platform platform, profile_ids jsonb, failure text, message text, settled_at timestamptz
 ) returns void language plpgsql
 -- A plan made while the tables were small must still be right after a large import.
-set enable_seqscan = off set plan_cache_mode = force_generic_plan as $$
+set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     run record;
 begin
@@ -57,7 +57,7 @@ begin
 end $$;
 
 create or replace function settle_awaited_job() returns trigger language plpgsql
-set enable_seqscan = off as $$
+set enable_seqscan = off set jit = off as $$
 declare
     profile_id bigint;
 begin

@@ -74,8 +74,8 @@ class Dates:
     def _parse_loosely(self, text: str) -> datetime:
         if match := _YEAR_LAST.match(text):
             first, mark, second, year = match.groups()
-            day_first = mark == "." or self._order(int(first), int(second)) == "dmy"
-            day, month = (first, second) if day_first else (second, first)
+            order = (self._given or "dmy") if mark == "." else self._order(int(first), int(second))
+            day, month = (first, second) if order == "dmy" else (second, first)
             if int(month) > 12:
                 raise ValueError
             text = f"{year if len(year) == 4 else '20' + year}-{month}-{day}{text[match.end() :]}"

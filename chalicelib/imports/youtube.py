@@ -59,8 +59,7 @@ def dispatch(rt: Runtime, references: Collection[str], known: dict[str, Known]) 
 
 def import_channels(rt: Runtime, references: list[str]) -> None:
     """Task: settle the open items, of any run, that have these references."""
-    api, query = Api(rt), f"select distinct reference from import_items where {_OPEN}"
-    waiting = [reference for (reference,) in rt.db.execute(query, [references])]
+    api, waiting = Api(rt), _still_open(rt, references)
     _mark(rt, waiting, "waiting", None, None)
     try:
         for found in _look_up(api, waiting):
@@ -72,6 +71,11 @@ def import_channels(rt: Runtime, references: list[str]) -> None:
         message = f"Waiting for {awaited} until {wait.until:%F %H:%M} UTC."
         _mark(rt, waiting, "deferred", code, message)
         raise
+
+
+def _still_open(rt: Runtime, references: list[str]) -> list[str]:
+    query = f"select distinct reference from import_items where {_OPEN}"
+    return [reference for (reference,) in rt.db.execute(query, [references])]
 
 
 def _look_up(api: Api, references: list[str]) -> Iterator[dict[str, Channel | None]]:
@@ -102,10 +106,12 @@ def _look_up(api: Api, references: list[str]) -> Iterator[dict[str, Channel | No
 
 
 def _store(rt: Runtime, found: dict[str, Channel | None]) -> None:
-    channels = {channel.id: channel for channel in found.values() if channel}
     with rt.db.transaction():
         # No new run may add an item between the look at its options and its settling.
         lock_queueing(rt)
+        # A workspace may have been deleted during the call, and nobody would watch its channels.
+        found = {reference: found[reference] for reference in _still_open(rt, list(found))}
+        channels = {channel.id: channel for channel in found.values() if channel}
         store_channels(rt, list(channels.values()), track=True)
         query = "select external_id, id from social_profiles where platform = 'youtube'"
         rows = rt.db.execute(f"{query} and external_id = any(%s)", [list(channels)])

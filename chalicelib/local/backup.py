@@ -31,6 +31,9 @@ def back_up(settings: Settings, file: Path) -> None:
     postgres = _embedded(settings)
     if not postgres.exists:
         raise PostboxError(f"There is no database in {postgres.home}. Check POSTBOX_HOME.")
+    if str(file) == "-" or (file.exists() and not file.is_file()):
+        raise UsageError(f"{file} is not a regular file. Back up to one, and pass that on.")
+    file = file.resolve()  # The rename would replace a link, and leave its target stale.
     if not file.parent.is_dir():
         raise PostboxError(f"There is no folder {file.parent}.")
     # Written aside and renamed, so that a failure never costs the previous backup.

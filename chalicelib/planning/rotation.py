@@ -21,7 +21,7 @@ OVERDUE = """(p.missing_since is null and (
 
 # A missing profile leaves the rotation and is tried at longer intervals.
 DUE = f"""case when p.missing_since is null then {IN_TODAYS_BUCKET} or {OVERDUE}
-    else greatest(p.last_not_found_on, p.last_failed_at::date)
+    else greatest(p.last_not_found_on, p.failed_job_at::date)
         <= %(today)s - %(missing_retry_days)s::integer end"""
 
 # Needs `priority_ids`. A leader that is missing is tried no more often than any missing profile.

@@ -102,7 +102,7 @@ def point_at(rt: Runtime, profile_id: int, handle_or_link: str) -> str:
         try:
             rt.db.execute(
                 "update social_profiles set handle = %s, canonical_url = null, not_found_days = 0,"
-                " last_not_found_on = null, last_failed_at = null, missing_since = null"
+                " last_not_found_on = null, failed_job_at = null, missing_since = null"
                 " where id = %s",
                 [link.reference, profile_id],
             )

@@ -27,7 +27,7 @@ _LINK = re.compile(
     (?P<path>/[^\s,;|"<>()\[\]?\#]*)?(?P<rest>[?\#](?:&amp;|[^\s,;|"<>()\[\]])*)?""",
     re.IGNORECASE | re.VERBOSE,
 )
-_PUNCTUATION = ".:!'`*\u2019\u201c\u201d\u00bb"
+PUNCTUATION = ".:!'`*\u2019\u201c\u201d\u00bb"
 _INSTAGRAM_HANDLE = re.compile(r"(?!\.+$)[A-Za-z0-9._]{1,30}")
 _INSTAGRAM_PAGES = frozenset(
     {"p", "reel", "reels", "tv", "share", "explore", "s", "stories", "_u"}
@@ -42,7 +42,7 @@ def find_links(text: str) -> list[Link | Unusable]:
     for match in _LINK.finditer(text):
         subdomain, site, path, rest = match.groupdict("").values()
         if match[0] != text:  # Punctuation at the end belongs to the sentence around the link.
-            path, rest = path.rstrip(_PUNCTUATION), rest.rstrip(_PUNCTUATION)
+            path, rest = path.rstrip(PUNCTUATION), rest.rstrip(PUNCTUATION)
         segments = [unquote(segment) for segment in path.split("/") if segment]
         site, query = site.lower(), rest.partition("#")[0][1:].replace("&amp;", "&")
         if site.startswith("instagr"):

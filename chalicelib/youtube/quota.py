@@ -89,11 +89,11 @@ def spend(rt: Runtime, keys: list[Key], bucket: Bucket, wanted: int, keep: int) 
 def next_chance(rt: Runtime, keys: list[Key], bucket: Bucket) -> datetime:
     """When to ask again for a bucket that has nothing to give."""
     now, pool = rt.now(), pool_of(bucket)
-    if not (serving := [key for key in keys if pool in key.pools]):
+    if not (usable := usable_keys(rt, keys, pool)):  # The operator may be setting a new one.
         return now + _WAIT_FOR_A_KEY
     query = "select min(exhausted_until) from youtube_quota_days where exhausted_until > %s"
     chances = [next_reset(now), scalar(rt.db, f"{query} and bucket = %s", [now, bucket])]
-    if usable_keys(rt, keys, pool) != serving:
+    if usable != [key for key in keys if pool in key.pools]:
         chances.append(now + timedelta(minutes=rt.settings.youtube_key_retry_minutes))
     return min(filter(None, chances))
 

@@ -29,7 +29,7 @@ _MISSING = f"({_IS_ACTIVE} and w.pending_mode is distinct from 'unsubscribe') is
 _WANTED = f"""
     select c.id from {{channels}}
     left join youtube_websub_subscriptions w on w.social_profile_id = c.id
-    where {{which}} and {_AWAITS_HUB} is not true
+    where {{which}} and ({_AWAITS_HUB} and w.public_url = %(public_url)s) is not true
       and coalesce(w.renewal_failures, 0) < %(max_failures)s
       and (w.requested_at >= %(run_start)s and w.last_error is not null) is not true
     order by w.renewal_failures nulls first, w.expires_at, c.id

@@ -9,6 +9,7 @@ from chalicelib.core.database import scalar
 from tests.support.collector import Collector, add_jobs, add_profiles, handle_of
 
 PLAN, EVALUATE = "social:queue-daily-instagram", "collector:evaluate-token-health"
+TWENTY = [f"p{n}" for n in range(20)]
 CRITICAL = "select array(select key from alerts where level = 'critical')"
 
 
@@ -39,25 +40,29 @@ def test_a_few_dead_profiles_raise_no_alarm_however_they_are_reported(
     assert scalar(rt.db, CRITICAL) == []
 
 
-@pytest.mark.parametrize(("message", "alerts"), [("User Not Found", 0), ("Button not found", 1)])
-def test_only_a_message_about_the_profile_excuses_a_first_failure(rt, command, message, alerts):
+@pytest.mark.parametrize(
+    ("read_meanwhile", "is_suspended_again"),
+    [([], True), (["other"], False), (["other", *TWENTY], True)],
+    ids=["nothing", "another profile", "the same profiles"],
+)
+def test_yesterdays_failures_excuse_todays_only_if_just_others_were_read(
+    rt, command, clock, read_meanwhile, is_suspended_again
+):
     collector = Collector(rt)
-    add_jobs(rt, *(f"p{n}" for n in range(20)))
-    while job := collector.lease():
-        collector.fail(job, "scrape_error", message)
-    command(EVALUATE)
-    assert len(scalar(rt.db, CRITICAL)) == alerts
 
-
-def test_a_profile_that_has_been_read_since_counts_again(rt, command, clock):
-    collector, handles = Collector(rt), [f"p{n}" for n in range(20)]
-    for works in (False, True, False):
+    def is_suspended_for_failing_all():
         clock.advance(days=1)
-        add_jobs(rt, *handles)
+        add_jobs(rt, *TWENTY)
         while job := collector.lease():
-            collector.complete(job) if works else collector.fail(job, message="Button not found")
-    command(EVALUATE)
-    assert len(scalar(rt.db, CRITICAL)) == 1
+            collector.fail(job, message="HTTP 404")
+        return command(EVALUATE).counts.get("suspended") == 1
+
+    assert is_suspended_for_failing_all()
+    command("collectors:reinstate", name="collector")
+    clock.advance(hours=1)
+    add_jobs(rt, *read_meanwhile)
+    collector.drain(thumbnail_url=None)
+    assert is_suspended_for_failing_all() == is_suspended_again
 
 
 def test_a_missing_profile_stays_weekly_whatever_its_try_fails_with(rt, command, clock):

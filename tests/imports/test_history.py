@@ -114,3 +114,16 @@ def test_other_counts_are_pointed_out_and_replaced_on_request(rt, load, monkeypa
     assert readings(rt) == [("2027-03-08", 1500, 7), ("2027-03-09", 1510, 8)]
     load(f"{HEADER}{second},1,9\n{second},1511,", replace=True)
     assert readings(rt)[1] == ("2027-03-09", 1511, 9)
+
+
+@pytest.mark.parametrize("platform", [None, "instagram"])
+def test_a_rows_own_platform_says_whose_handle_it_is(rt, load, platform):
+    rows = [
+        "Instagram,anna,2027-01-01,5",
+        "YouTube,anna,2027-01-02,900",
+        "TikTok,anna,2027-01-03,7",
+    ]
+    output = load("\n".join(["Platform,Handle,Date,Followers", *rows]), platform=platform)
+    assert readings(rt) == [("2027-01-01", 5, None)]
+    assert "Line 3: a YouTube channel needs" in output.err
+    assert "Line 4: the platform is neither" in output.err

@@ -146,3 +146,15 @@ def test_a_handle_that_its_rows_link_contradicts_is_reported(column):
     profiles = read("\n".join([f"Name,{column},Contact", *rows]))
     assert handles(profiles) == ["manager", "b", "c"]
     assert [(row.line, row.text) for row in profiles.bad_rows] == [(2, "a_one")]
+
+
+@pytest.mark.parametrize("column", ["IG Name", "Instagram name", "Main account on there"])
+def test_handles_in_another_platforms_column_are_not_taken(column):
+    profiles = read(f"Name,{column},TikTok\nAnna,@anna,@anna_tt\nBob,,@bob_tt", "instagram")
+    assert handles(profiles) == ["anna"]
+    assert [row.line for row in profiles.bad_rows] == [3]
+
+
+def test_a_sentences_punctuation_is_no_part_of_a_handle():
+    profiles = read("Please track @anna! And @bob.b. Or @cy?", "instagram")
+    assert handles(profiles) == ["anna", "bob.b", "cy"]

@@ -69,3 +69,7 @@ def test_any_text_gives_a_value_or_a_reason(text):
             assert isinstance(parse(text), kinds)
         except BadValue as reason:
             assert str(reason)
+
+
+def test_dots_put_the_day_first_unless_another_order_is_given():
+    assert [Dates(order).parse("01.02.2026").month for order in (None, "dmy", "mdy")] == [2, 2, 1]

@@ -119,3 +119,18 @@ def test_a_run_waits_out_an_outage(rt, youtube, bring, clock):
     clock.advance(minutes=1)
     drain_tasks(rt, "imports-youtube")
     assert progress(rt) == [("finished", 1, 1, 0)]
+
+
+def test_an_import_goes_on_within_minutes_of_a_refused_keys_replacement(
+    rt, youtube, command, clock, monkeypatch
+):
+    channel = youtube.world.add_channel()
+    with monkeypatch.context() as mistyped:
+        mistyped.setenv("YOUTUBE_API_KEYS", "mistyped")
+        command("watchers:import", file=io.BytesIO(channel.id.encode()))
+        drain_tasks(rt)
+    assert watched(rt) == set()
+    clock.advance(minutes=5)
+    drain_tasks(rt)
+    assert watched(rt) == {("default", channel.id)}
+    assert rt.db.execute("select key from alerts where cleared_at is null").fetchall() == []

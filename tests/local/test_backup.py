@@ -1,3 +1,4 @@
+import os
 import stat
 
 import pytest
@@ -49,3 +50,13 @@ def test_the_shell_passes_on_arguments_input_and_status(backed_up):
     installation = backed_up[0]
     assert installation.output("db:shell", "-At", input="select count(*) from watchers") == "3000\n"
     assert installation.run("db:shell", "-c", "nonsense").returncode == 1
+
+
+def test_a_backup_follows_a_link_and_replaces_no_pipe(backed_up, tmp_path):
+    installation, link, pipe = backed_up[0], tmp_path / "link", tmp_path / "pipe"
+    link.symlink_to("target")
+    installation.output("db:backup", link)
+    assert link.is_symlink() and (tmp_path / "target").read_bytes().startswith(b"PGDMP")
+    os.mkfifo(pipe)
+    assert [installation.run("db:backup", name).returncode for name in (pipe, "-")] == [2, 2]
+    assert pipe.is_fifo()

@@ -123,6 +123,8 @@ def test_http_as_an_extension_and_a_stranger_see_it(tmp_path, new_database):
     ("variables", "status", "message"),
     [
         ({"COLLECTOR_LEASE_SECONDS": "soon"}, 2, "COLLECTOR_LEASE_SECONDS"),
+        ({"YOUTUBE_DAILY_QUOTA": "10.000"}, 2, "YOUTUBE_DAILY_QUOTA"),
+        ({"PUBLIC_URL": "postbox.example.org"}, 2, "PUBLIC_URL"),
         ({"POSTBOX_HOME": "~nosuchuser/x"}, 2, "POSTBOX_HOME"),
         ({"DATABASE_URL": "hunter2"}, 2, "DATABASE_URL"),
         ({"DATABASE_URL": "postgresql://u:p@hunter2@/x?host=/nowhere"}, 2, "%40"),

@@ -1,4 +1,6 @@
+import io
 import json
+from contextlib import closing
 
 import pytest
 
@@ -7,6 +9,7 @@ from chalicelib.core.errors import PostboxError
 from tests.support.admin import Client
 from tests.support.collector import Collector, add_jobs
 from tests.support.imports import import_handles, progress, watched
+from tests.support.tasks import drain_tasks
 
 
 def listed(command):
@@ -58,3 +61,17 @@ def test_a_renamed_workspace_keeps_its_profiles_and_tokens(rt, command, collecto
     assert listed(command) == [("Acme", 2), ("Leaving", 3)]
     assert len(reader.rows("/api/v1/profiles", workspace="acme")) == 2
     assert json.loads(command("tokens:list", format="json").out)[-1]["workspace"] == "Acme"
+
+
+def test_a_channel_that_is_being_looked_up_is_not_left_tracked(rt, youtube, command):
+    channel = youtube.world.add_channel()
+    command("watchers:import", file=io.BytesIO(channel.id.encode()), workspace="Leaving")
+
+    def delete_meanwhile(*call):
+        with closing(rt.database):  # The stand-in's thread has a connection of its own.
+            command("workspaces:delete", name="Leaving", yes=True)
+
+    youtube.on_answer = delete_meanwhile
+    drain_tasks(rt)
+    assert (youtube.requests["channels"], listed(command)) == (1, [])
+    assert scalar(rt.db, "select count(*) from social_profiles") == 0

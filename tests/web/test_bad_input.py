@@ -40,6 +40,7 @@ BAD = {
     "huge float": (body_with("daily_raw", "[1e999]"), 422, "too large"),
     "huge count": (body_with("post_count", str(2**63)), 422, "result.post_count"),
     "negative": (body_with("followers_count", "-1"), 422, "result.followers_count"),
+    "grouped": (body_with("followers_count", '"15.000"'), 422, "result.followers_count"),
     "fraction": (body_with("followers_count", "1.5"), 422, "result.followers_count"),
     "boolean": (body_with("followers_count", "true"), 422, "result.followers_count"),
     "public without posts": (body_with("post_count", "null"), 422, "public profile"),

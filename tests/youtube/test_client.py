@@ -76,7 +76,8 @@ def test_a_bad_key_is_disabled_with_an_alert_and_recovers(rt, youtube, clock, co
     assert youtube.requests["channels"] == 1
     assert error in scalar(rt.db, "select message from alerts where level = 'critical'")
     assert "Key 1 (" in command("youtube:quota").err
-    clock.now = wait.value.until
+    assert (wait.value.until - clock.now).seconds == 300
+    clock.advance(minutes=rt.settings.youtube_key_retry_minutes)
     assert ask(rt).verdict == "ok"
     assert scalar(rt.db, "select cleared_at from alerts") == clock.now
 

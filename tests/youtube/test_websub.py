@@ -189,3 +189,12 @@ def test_it_needs_an_action_and_a_public_url(youtube, command):
         command("youtube:manage-websub")
     assert "PUBLIC_URL" in command("youtube:manage-websub", all=True).out
     assert not youtube.requests
+
+
+def test_a_corrected_public_url_is_subscribed_at_once(rt, youtube, channel, manage):
+    right, rt.settings.public_url = rt.settings.public_url, f"{youtube.url}/wrong"
+    manage()
+    assert not youtube.hub.leases
+    rt.settings.public_url = right
+    manage()
+    assert len(youtube.hub.leases[channel.id]) == 1

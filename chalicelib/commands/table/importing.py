@@ -71,7 +71,7 @@ COMMANDS = (
     Command(
         "metrics:import",
         "imports.commands:import_metrics",
-        "Load history, creating and watching its profiles. It only fills gaps.",
+        "Load history, creating and watching its profiles. By default it only fills gaps.",
         (
             Option("FILE", "CSV with url, date, followers_count and other counts.", BinaryIO),
             _WORKSPACE,

@@ -1,5 +1,5 @@
--- When a job for the profile last failed for good, other than by a rate limit.
-alter table social_profiles add last_failed_at timestamptz;
+-- When the profile's last job that failed for good, other than by a rate limit, was queued.
+alter table social_profiles add failed_job_at timestamptz;
 
 -- Whether the failure speaks of the profile, and so says nothing about the collector.
 alter table collector_failures add is_about_profile boolean not null default false;

@@ -1,8 +1,8 @@
 """Every setting. A field is read from the environment variable of the same name in capitals."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from chalicelib.core.errors import UsageError
@@ -28,6 +28,16 @@ class Settings(
     InstallationSettings,
 ):
     model_config = SettingsConfigDict(env_ignore_empty=True, enable_decoding=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_grouped_numbers(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """pydantic would take the German 10.000 for 10."""
+        for name, value in given.items():
+            field = cls.model_fields.get(name)
+            if field and field.annotation in (int, int | None) and str(value).endswith(".000"):
+                raise UsageError(f"Bad setting. {name.upper()}: Write the number without a dot.")
+        return given
 
     def rotation_days(self, platform: str) -> int:
         return self.youtube_rotation_days if platform == "youtube" else self.instagram_rotation_days

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from chalicelib.core.settings.lists import CommaSeparated
+from chalicelib.core.settings.kinds import ADDRESS, CommaSeparated
 
 
 class InstallationSettings(BaseModel):
@@ -14,7 +14,9 @@ class InstallationSettings(BaseModel):
     database_url: str | None = Field(
         None, repr=False, description="Use this Postgres (15 or newer) instead of the embedded one."
     )
-    public_url: str | None = Field(None, description="Where the outside reaches the API.")
+    public_url: str | None = Field(
+        None, pattern=ADDRESS, description="Where the outside reaches the API."
+    )
     storage_bucket: str | None = Field(
         None, description="Keep files in this S3 bucket instead of `POSTBOX_HOME/files`."
     )

@@ -1,7 +1,7 @@
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from chalicelib.core.settings.lists import CommaSeparated
+from chalicelib.core.settings.kinds import CommaSeparated
 
 
 class Secrets(BaseSettings):

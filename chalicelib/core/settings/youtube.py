@@ -1,6 +1,7 @@
 from pydantic import BaseModel, Field
 
-_ADDRESS = r"^https?://[^\s/]+"
+from chalicelib.core.settings.kinds import ADDRESS
+
 _MILLION = 1_000_000
 
 
@@ -8,13 +9,13 @@ class YouTubeSettings(BaseModel):
     """YouTube"""
 
     youtube_api_url: str = Field(
-        "https://www.googleapis.com/youtube/v3", pattern=_ADDRESS, description="The Data API."
+        "https://www.googleapis.com/youtube/v3", pattern=ADDRESS, description="The Data API."
     )
     youtube_feed_url: str = Field(
-        "https://www.youtube.com/feeds/videos.xml", pattern=_ADDRESS, description="Channel feeds."
+        "https://www.youtube.com/feeds/videos.xml", pattern=ADDRESS, description="Channel feeds."
     )
     youtube_hub_url: str = Field(
-        "https://pubsubhubbub.appspot.com/subscribe", pattern=_ADDRESS, description="WebSub's hub."
+        "https://pubsubhubbub.appspot.com/subscribe", pattern=ADDRESS, description="WebSub's hub."
     )
     youtube_http_concurrency: int = Field(
         10, ge=1, le=50, description="Requests to YouTube that one worker has open at once."

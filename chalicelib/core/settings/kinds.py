@@ -2,6 +2,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
+ADDRESS = r"^https?://[^\s/]+"
+
 
 def _split(value: object) -> object:
     if isinstance(value, str):
