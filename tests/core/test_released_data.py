@@ -45,7 +45,7 @@ def released(request, new_database, clock):
 
 
 def test_every_released_version_has_its_backup():
-    assert [path.stem for path in BACKUPS] == ["0.1.0"]
+    assert [path.stem for path in BACKUPS] == ["0.1.0", "0.2.0"]
 
 
 def test_migrating_keeps_every_row(released):
@@ -72,3 +72,9 @@ def test_its_tokens_and_open_jobs_still_work(released, clock):
     schema.migrate(released.db)
     clock.now = scalar(released.db, "select max(created_at) from collector_jobs")
     assert Collector(released, token="7|released").drain()[0] == "waiting"
+
+
+def test_its_dead_profiles_still_count_against_no_collector(released):
+    schema.migrate(released.db)
+    excused = "select bool_and(is_about_profile) from collector_failures where error_code = %s"
+    assert scalar(released.db, excused, ["not_found"])
