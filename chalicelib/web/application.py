@@ -55,8 +55,9 @@ class _ThreadSafeChalice(Chalice):
 def create_app(runtime: Callable[[], Runtime]) -> Chalice:
     app = _ThreadSafeChalice("postbox", configure_logs=False)
     # Chalice goes by a reply's exact type, API Gateway by the first in a browser's Accept header.
-    pictures = ["image/webp", "image/avif", "image/heic", "image/*"]
-    app.api.binary_types += ["multipart/form-data", *pictures]
+    # Its own list is longer, and it walks the list three times a request.
+    pictures = [f"image/{kind}" for kind in ("jpeg", "png", "webp", "gif", "avif", "heic", "*")]
+    app.api.binary_types = ["multipart/form-data", "application/octet-stream", *pictures]
 
     def register(route: Route) -> None:
         def view(**path: str) -> Response:

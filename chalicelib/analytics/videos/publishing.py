@@ -96,7 +96,8 @@ def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
             channels = scalar(rt.db, qualified, values | {"batch": batch})
             others = list(set(batch) - set(channels))
             if not dry_run:
-                rt.db.execute(_DELETE_STALE, [others])
+                # A plan kept from when the table was empty would scan all of it for each batch.
+                rt.db.execute(_DELETE_STALE, [others], prepare=False)
                 rt.db.execute(_UPSERT, values | {"channels": channels})
             run.counts.update(channels=len(channels), skipped=len(others))
             run.save_cursor(batch[-1])
