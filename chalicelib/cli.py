@@ -106,6 +106,7 @@ def main() -> None:
             signal.signal(getattr(signal, ending), signal.default_int_handler)
     # A script's `postbox serve &` starts with SIGINT ignored, and must still obey `kill -INT`.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A service may start with it closed.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:

@@ -155,8 +155,12 @@ def read_columns(
         found = (places([column_name(cell) for cell in cells]) for cells in rows)
         return next((i for i, columns in enumerate(found) if columns.keys() >= set(required)), None)
 
-    table = read_table(lines, find_header)
-    if table.header is None:
+    lines = iter(lines)
+    for top in _uncommented_in_turn(list(islice(lines, _HEAD_LINES))):
+        table = read_table(chain(top, lines), find_header)
+        if table.header is not None:
+            break
+    else:
         raise PostboxError(f"The file needs a header with the columns {', '.join(required)}.")
     found = places(table.header)
     for column, place in found.items():
@@ -165,3 +169,11 @@ def read_columns(
     head = list(islice(table.rows, _HEAD_LINES))
     width = max(len(table.header), mode([len(cells) for _, cells in head] or [0]))
     return Columns(found, table.header, chain(head, table.rows), width)
+
+
+def _uncommented_in_turn(head: list[str]) -> Iterator[list[str]]:
+    """The lines as written, then with each comment as a row: it may be `# of posts,url,date`."""
+    yield head
+    for index, line in enumerate(head):
+        if line.startswith("# "):
+            yield [*head[:index], line[2:], *head[index + 1 :]]

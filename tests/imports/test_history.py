@@ -89,6 +89,21 @@ def test_a_spreadsheet_with_a_title_and_local_spellings_is_read(rt, load):
 
 
 @pytest.mark.parametrize(
+    "top",
+    [
+        "# url,date,followers_count",
+        "# Exported, with dates\n# url,date,followers_count\n# older rows",
+        "# followers_count,date,url\nurl,date,followers_count",
+    ],
+)
+def test_a_comment_is_the_header_only_where_there_is_no_other(rt, load, top):
+    rows = [f"instagram.com/a{n},2027-03-01,{n}" for n in range(150)]
+    lines = [*top.splitlines(), *rows, "broken"]
+    assert load("\n".join(lines)).err.startswith(f"Line {len(lines)}:")
+    assert readings(rt) == [("2027-03-01", n, None) for n in range(150)]
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("url,followers_count\n", "needs a header with the columns url, date, followers_count"),

@@ -2,6 +2,7 @@ import http.client
 import json
 import re
 import socket
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -136,3 +137,10 @@ def test_a_bad_setting_gets_one_line_without_its_secret(tmp_path, variables, sta
     done = Installation(tmp_path, **variables).run("tokens:list")
     assert (done.returncode, done.stderr.count("\n")) == (status, 1)
     assert message in done.stderr and "hunter2" not in done.stderr
+
+
+def test_a_closed_standard_input_is_an_empty_one(installation):
+    command = ["sh", "-c", 'exec "$0" watchers:import - <&-', installation.program]
+    done = subprocess.run(command, env=installation.environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.endswith("Error: The file has no usable row. Nothing was imported.\n")
