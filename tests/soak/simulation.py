@@ -127,11 +127,12 @@ class Soak(ExitStack):
         self.youtube.withdraw_faults()
         if day < 2:
             self._import(size.profiles // 4, size.synced // 2)
-        if day == size.days - CALM_DAYS:
-            self._retry_what_was_reported()
         steps = 24 * 60 // size.step_minutes
         start, crash_at = self.clock.now, self.chance.randrange(steps)
         for step in range(steps):
+            # Not at midnight: a try that was killed just before has not been noticed by then.
+            if (day, step) == (size.days - CALM_DAYS, steps // 4):
+                self._retry_what_was_reported()
             self._change_the_weather(day, step / steps)
             crash = self.chance.choice(["schedules", "collectors", "workers"])
             self._step(crash if self.faulty and step == crash_at else None)
