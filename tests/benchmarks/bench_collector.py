@@ -117,7 +117,7 @@ def peer_rate(bench, peer, workers):
 def against_peers(bench, rt, workers):
     peers = PEERS if bench.peers else ()
     rates = medians(
-        5 if bench.full else 3,
+        11 if bench.full else 3,
         cycle=lambda: rate(rt, workers, False, BACKLOG),
         lease_next=lambda: rate(rt, workers, True, BACKLOG),
         **{peer: lambda peer=peer: peer_rate(bench, peer, workers) for peer in peers},
