@@ -4,7 +4,7 @@ from datetime import date
 from chalicelib.access import tokens
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_query
-from chalicelib.core.run import Run
+from chalicelib.work.run import Run
 
 _LIST = f"""
     select id, name, array_to_string(abilities, ' ') as abilities, {tokens.STATE} as state,

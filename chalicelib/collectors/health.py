@@ -6,9 +6,9 @@ from uuid import UUID
 from chalicelib.collectors import suspension
 from chalicelib.collectors.symptoms import code_warnings, rate_anomalies
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring.alerts import clear_alert, raise_alert, sync_alerts
+from chalicelib.work.alerts import clear_alert, raise_alert, sync_alerts
+from chalicelib.work.run import Run
 
 _PLATFORM_ALERT = "platform:instagram"
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from chalicelib.core.errors import UsageError
 from chalicelib.core.rows import write_query
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
+from chalicelib.work.run import Run
 
 CLIENTS = """
     select name, collector_state(collector_clients) as state, error_rate, last_seen_at,

@@ -4,7 +4,7 @@ from chalicelib.collectors.suspension import alert_key
 from chalicelib.core.database import lock_until_commit
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring.alerts import clear_alert
+from chalicelib.work.alerts import clear_alert
 
 _DELETE = """
     with deleted as (

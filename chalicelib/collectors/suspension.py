@@ -10,9 +10,9 @@ from uuid import UUID
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, Refusal
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring.alerts import clear_alert, raise_alert
+from chalicelib.work.alerts import clear_alert, raise_alert
+from chalicelib.work.run import Run
 
 # A dead profile says nothing about the collector, so its lease is given again.
 _ROUND = """

@@ -6,9 +6,9 @@ from typing import Any
 from chalicelib.commands.table import QUEUES
 from chalicelib.core.errors import UsageError
 from chalicelib.core.rows import write_query
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring.alerts import clear_alert, raise_alert
+from chalicelib.work.alerts import clear_alert, raise_alert
+from chalicelib.work.run import Run
 
 _SELECTED = """
     status = 'dead' and (%(queue)s::text is null or queue = %(queue)s)

@@ -9,8 +9,8 @@ from chalicelib.commands.definitions import Queue
 from chalicelib.commands.table import QUEUES
 from chalicelib.core.database import scalar
 from chalicelib.core.logs import emit_metrics
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
+from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
 

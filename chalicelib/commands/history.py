@@ -3,7 +3,7 @@
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.errors import UsageError
 from chalicelib.core.rows import write_query
-from chalicelib.core.run import Run
+from chalicelib.work.run import Run
 
 _RUNS = "command, outcome, started_at, ended_at, counts, error, options from command_runs"
 _LATEST_OF_EACH = f"select distinct on (command) {_RUNS} where id <> %s order by command, id desc"

@@ -17,7 +17,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, describe
 from chalicelib.core.fields import ShortText, split_words
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import enqueue
+from chalicelib.work.tasks import enqueue
 
 log = logging.getLogger(__name__)
 

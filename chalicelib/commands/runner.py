@@ -16,9 +16,9 @@ from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, describe
 from chalicelib.core.logs import emit_metrics
-from chalicelib.core.run import Paused, Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring import runs
+from chalicelib.work import runs
+from chalicelib.work.run import Paused, Run
 
 _LOCK = "hashtext('postbox command'), hashtext(%s)"
 

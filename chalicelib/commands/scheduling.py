@@ -10,9 +10,9 @@ from chalicelib.commands.runner import execute, locked
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
 from chalicelib.core.logs import emit_metrics
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring import runs
+from chalicelib.work import runs
+from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
 

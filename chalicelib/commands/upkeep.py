@@ -1,6 +1,6 @@
 from chalicelib.core import schema
-from chalicelib.core.retention import delete_older_than
-from chalicelib.core.run import Run
+from chalicelib.work.retention import delete_older_than
+from chalicelib.work.run import Run
 
 
 def migrate(run: Run) -> None:

@@ -17,7 +17,7 @@ from chalicelib.commands.table import TASKS
 from chalicelib.core.errors import describe
 from chalicelib.core.logs import emit_metrics
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import Defer
+from chalicelib.work.tasks import Defer
 
 log = logging.getLogger(__name__)
 

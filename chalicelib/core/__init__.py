@@ -1,1 +1,1 @@
-"""Settings, clock, database, migrations, the task outbox and storage."""
+"""Settings, clock, database, migrations, HTTP and storage."""

@@ -7,14 +7,14 @@ from typing import BinaryIO
 
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_query
-from chalicelib.core.run import Run
 from chalicelib.imports import backfill, runs, tokens
 from chalicelib.imports.history import read_history
 from chalicelib.imports.lists import read_list
 from chalicelib.imports.sanctum import read_tokens
 from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import BadRow, text_lines
-from chalicelib.youtube.keys import NO_KEY
+from chalicelib.platforms.youtube.api.keys import NO_KEY
+from chalicelib.work.run import Run
 
 _LINES_A_STEP = 1000
 _NOTHING_USABLE = "The file has no usable row. Nothing was imported."

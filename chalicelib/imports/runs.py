@@ -15,9 +15,9 @@ from chalicelib.imports import instagram, youtube
 from chalicelib.imports.known import REFUSALS
 from chalicelib.imports.lists import ProfileList
 from chalicelib.imports.tables import BadRow
+from chalicelib.platforms.youtube.api.keys import configured_keys
 from chalicelib.profiles.links import Link
 from chalicelib.profiles.workspaces import ensure_workspace
-from chalicelib.youtube.keys import configured_keys
 
 _RUNS = """
     select run.id, workspace.name as workspace,

@@ -7,18 +7,22 @@ from psycopg.types.json import Jsonb
 
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import enqueue
 from chalicelib.imports.known import Known
+from chalicelib.platforms.youtube.api.client import Api
+from chalicelib.platforms.youtube.api.outages import Outage
+from chalicelib.platforms.youtube.api.quota import QuotaWait
+from chalicelib.platforms.youtube.api.resources import Channel, Video
+from chalicelib.platforms.youtube.batches import IDS_PER_CALL, batches
+from chalicelib.platforms.youtube.channels.switches import enable_sync
+from chalicelib.platforms.youtube.channels.updates import (
+    CHANNEL_QUERY,
+    fetch_channels,
+    store_channels,
+)
+from chalicelib.platforms.youtube.queues import CHANNEL_QUEUE
+from chalicelib.platforms.youtube.videos.sync import request_sync
 from chalicelib.profiles.youtube_links import is_channel_id
-from chalicelib.youtube.batches import IDS_PER_CALL, batches
-from chalicelib.youtube.channels import CHANNEL_QUERY, fetch_channels, store_channels
-from chalicelib.youtube.client import Api
-from chalicelib.youtube.outages import Outage
-from chalicelib.youtube.queues import CHANNEL_QUEUE
-from chalicelib.youtube.quota import QuotaWait
-from chalicelib.youtube.resources import Channel, Video
-from chalicelib.youtube.switches import enable_sync
-from chalicelib.youtube.sync import request_sync
+from chalicelib.work.tasks import enqueue
 
 _VIDEO = "video/"
 _OWNER_QUERY = {"part": "snippet", "maxResults": IDS_PER_CALL}

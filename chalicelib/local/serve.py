@@ -17,8 +17,8 @@ from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.installation import open_runtime
 from chalicelib.local.scheduler import Scheduler
 from chalicelib.local.welcome import welcome
+from chalicelib.platforms.youtube.api.keys import configured_keys
 from chalicelib.web.application import create_app
-from chalicelib.youtube.keys import configured_keys
 
 log = logging.getLogger(__name__)
 

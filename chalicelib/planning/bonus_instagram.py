@@ -1,9 +1,9 @@
 """Gives idle collectors one chunk of bonus jobs a run."""
 
 from chalicelib.collectors.jobs import INPUT_URL, Priority, lock_queueing, queue_jobs
-from chalicelib.core.run import Run
 from chalicelib.planning import bonus
 from chalicelib.profiles.columns import PLANNABLE
+from chalicelib.work.run import Run
 
 _OPEN_JOBS = f"""
     select count(*) filter (where priority >= {Priority.URGENT:d}),

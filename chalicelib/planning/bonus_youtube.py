@@ -1,15 +1,15 @@
 """Spends spare YouTube quota on channels from the coming days' buckets."""
 
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import enqueue
 from chalicelib.planning import bonus
 from chalicelib.planning.youtube import HAS_ID
-from chalicelib.youtube import quota
-from chalicelib.youtube.batches import IDS_PER_CALL, batches
-from chalicelib.youtube.keys import youtube_is_off
-from chalicelib.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_QUEUE
-from chalicelib.youtube.reserve import spare_units
+from chalicelib.platforms.youtube.api import quota
+from chalicelib.platforms.youtube.api.keys import youtube_is_off
+from chalicelib.platforms.youtube.api.reserve import spare_units
+from chalicelib.platforms.youtube.batches import IDS_PER_CALL, batches
+from chalicelib.platforms.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_QUEUE
+from chalicelib.work.run import Run
+from chalicelib.work.tasks import enqueue
 
 _RECHECK_EVERY = 100  # Channels.
 

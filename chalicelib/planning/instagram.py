@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from chalicelib.collectors.jobs import DAILY_PAYLOAD, Priority, queue_jobs
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
 from chalicelib.imports.instagram import requeue_deferred
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
 from chalicelib.profiles.columns import PLANNABLE
+from chalicelib.work.run import Run
 
 # By handle: how its duty jobs ended since yesterday, which decides whether it may go again.
 _RECENT = """

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.core.rows import write_rows
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.planning.youtube import HAS_ID
 from chalicelib.profiles.columns import PLANNABLE, PLATFORMS
 from chalicelib.profiles.workspaces import chosen_workspace
+from chalicelib.work.run import Run
 
 _PACE_WINDOW = timedelta(hours=1)
 _SHORTEST_PACE = timedelta(minutes=1)  # The first few readings must not pass for a pace.

@@ -1,13 +1,13 @@
 """Queues the day's channel updates. It runs hourly, and a rerun adds only what is new."""
 
-from chalicelib.core.run import Run
-from chalicelib.core.tasks import enqueue
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
+from chalicelib.platforms.youtube.api.keys import youtube_is_off
+from chalicelib.platforms.youtube.batches import batches
+from chalicelib.platforms.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_QUEUE
 from chalicelib.profiles.columns import PLANNABLE
-from chalicelib.youtube.batches import batches
-from chalicelib.youtube.keys import youtube_is_off
-from chalicelib.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_QUEUE
+from chalicelib.work.run import Run
+from chalicelib.work.tasks import enqueue
 
 HAS_ID = "p.external_id is not null"
 

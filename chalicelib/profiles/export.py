@@ -5,9 +5,9 @@ from typing import Any
 
 from chalicelib.core.database import scalar
 from chalicelib.core.rows import write_rows
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.columns import COUNTS, PROFILE_URL
+from chalicelib.work.run import Run
 
 PROFILE_COLUMNS = ("id", "platform", "handle", "external_id", "title", *COUNTS)
 READING_COLUMNS = ("url", "date", *COUNTS)

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.monitoring.alerts import clear_alert, raise_alert
 from chalicelib.profiles.columns import VIDEO_FILES
+from chalicelib.work.alerts import clear_alert, raise_alert
+from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from chalicelib.access.token_commands import print_new
-from chalicelib.core.run import Run
 from chalicelib.profiles.workspaces import chosen_workspace
+from chalicelib.work.run import Run
 
 
 def read_token(

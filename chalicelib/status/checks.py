@@ -8,11 +8,11 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
+from chalicelib.platforms.youtube.api.keys import NO_KEY, configured_keys
+from chalicelib.platforms.youtube.api.quota import pool_quota
 from chalicelib.profiles.columns import PLANNABLE
 from chalicelib.status.heartbeats import heartbeats
 from chalicelib.status.models import Check, State
-from chalicelib.youtube.keys import NO_KEY, configured_keys
-from chalicelib.youtube.quota import pool_quota
 
 Verdict = tuple[State, str]
 

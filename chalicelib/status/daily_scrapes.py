@@ -2,9 +2,9 @@
 
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_rows
-from chalicelib.core.run import Run
-from chalicelib.monitoring.alerts import sync_alerts
 from chalicelib.status.checks import run_checks
+from chalicelib.work.alerts import sync_alerts
+from chalicelib.work.run import Run
 
 # Failed commands, dead tasks and refused keys raise alerts of their own.
 _CHECKS = ("collectors", "queue_age", "instagram_freshness", "youtube_freshness", "video_sync")

@@ -7,8 +7,8 @@ from chalice.app import Response
 
 from chalicelib.collectors import models, queue
 from chalicelib.core.errors import Refusal
-from chalicelib.instagram import results
-from chalicelib.instagram.models import CompleteReply, CompleteRequest
+from chalicelib.platforms.instagram import results
+from chalicelib.platforms.instagram.models import CompleteReply, CompleteRequest
 from chalicelib.web.bodies import read_json, read_model
 from chalicelib.web.routes import Call, Route, json_reply
 

@@ -1,9 +1,9 @@
 from datetime import timedelta
 
-from chalicelib.core.retention import delete_older_than
-from chalicelib.core.run import Run
 from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.web.operations.exports import storage_key
+from chalicelib.work.retention import delete_older_than
+from chalicelib.work.run import Run
 
 
 def prune(run: Run) -> None:

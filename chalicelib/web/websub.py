@@ -2,9 +2,9 @@
 
 from chalice.app import Response
 
+from chalicelib.platforms.youtube.feeds import pushes
 from chalicelib.web.bodies import MAX_BODY_BYTES, too_large
 from chalicelib.web.routes import Call, Route
-from chalicelib.youtube import pushes
 
 _PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8", "X-Content-Type-Options": "nosniff"}
 

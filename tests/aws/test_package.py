@@ -17,9 +17,9 @@ from chalicelib.commands import lambdas
 from chalicelib.commands.table import QUEUES
 from chalicelib.core.clock import system_clock
 from chalicelib.core.database import scalar
-from chalicelib.core.tasks import enqueue
-from chalicelib.monitoring.alerts import raise_alert
 from chalicelib.web.application import ROUTES
+from chalicelib.work.alerts import raise_alert
+from chalicelib.work.tasks import enqueue
 from tests.aws import policies
 from tests.support import artefact
 from tests.support.admin import Client

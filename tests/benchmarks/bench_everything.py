@@ -11,11 +11,11 @@ from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
 from chalicelib.commands.worker import run_task
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
-from chalicelib.core.tasks import enqueue
 from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.youtube.server import StandIn
 from chalicelib.web.application import ROUTES, create_app
+from chalicelib.work.tasks import enqueue
 from tests.benchmarks.awkward_data import awkward_installation
 from tests.benchmarks.harness import report, seconds
 from tests.support.admin import Client

@@ -10,7 +10,7 @@ from chalicelib.commands.runner import run_command
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
-from chalicelib.youtube.eligibility import ELIGIBLE_VIDEOS, syncing_channels
+from chalicelib.platforms.youtube.channels.eligibility import ELIGIBLE_VIDEOS, syncing_channels
 from tests.benchmarks import video_baselines as original
 from tests.benchmarks.harness import medians, report, run_cli, seconds
 

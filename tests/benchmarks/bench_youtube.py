@@ -24,12 +24,12 @@ from chalicelib.core import aws
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import enqueue
-from chalicelib.youtube import uploads
-from chalicelib.youtube.client import Api
-from chalicelib.youtube.switches import enable_sync
-from chalicelib.youtube.sync import request_sync
-from chalicelib.youtube.videos import read_details
+from chalicelib.platforms.youtube.api.client import Api
+from chalicelib.platforms.youtube.channels.switches import enable_sync
+from chalicelib.platforms.youtube.feeds import uploads
+from chalicelib.platforms.youtube.videos.storing import read_details
+from chalicelib.platforms.youtube.videos.sync import request_sync
+from chalicelib.work.tasks import enqueue
 from tests.benchmarks.harness import medians, report, seconds
 
 WORKERS = 2

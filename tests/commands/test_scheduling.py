@@ -13,8 +13,8 @@ from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS, SECTIONS, TASKS
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
 from chalicelib.local import scheduler
+from chalicelib.work.run import Run
 
 DAILY = Command("daily", "", "", (Option("--date", "", date), DRY_RUN), "0 3 * * *")
 

@@ -14,8 +14,8 @@ from chalicelib.commands.table import QUEUES
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import Defer, enqueue
 from chalicelib.local import queues
+from chalicelib.work.tasks import Defer, enqueue
 
 QUEUE = QUEUES["thumbnails"]
 

@@ -4,9 +4,9 @@ import pytest
 
 from chalicelib.core.database import scalar
 from chalicelib.local.youtube.data_api import KEY
-from chalicelib.youtube.channels import store_channels
-from chalicelib.youtube.quota import next_reset
-from chalicelib.youtube.resources import Channel
+from chalicelib.platforms.youtube.api.quota import next_reset
+from chalicelib.platforms.youtube.api.resources import Channel
+from chalicelib.platforms.youtube.channels.updates import store_channels
 from tests.support.imports import progress, watched
 from tests.support.tasks import drain_tasks
 from tests.support.youtube import column, drain_video_tasks, ids, read_today

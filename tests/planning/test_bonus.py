@@ -9,9 +9,9 @@ from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import bonus, rotation
 from chalicelib.planning.progress import platform_progress
-from chalicelib.youtube import quota
-from chalicelib.youtube.keys import configured_keys
-from chalicelib.youtube.reserve import duty_reserve
+from chalicelib.platforms.youtube.api import quota
+from chalicelib.platforms.youtube.api.keys import configured_keys
+from chalicelib.platforms.youtube.api.reserve import duty_reserve
 from tests.support.boards import STEPS, Profile, store
 from tests.support.collector import Collector, add_jobs, handle_of
 from tests.support.tasks import drain_tasks

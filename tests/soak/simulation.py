@@ -26,9 +26,9 @@ from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.postgres import EmbeddedPostgres
 from chalicelib.local.youtube.server import StandIn
+from chalicelib.platforms.youtube.api.client import ApiFailure
+from chalicelib.platforms.youtube.api.quota import quota_day
 from chalicelib.web.application import create_app
-from chalicelib.youtube.client import ApiFailure
-from chalicelib.youtube.quota import quota_day
 from tests.soak.faults import LossySqs, Saboteur
 from tests.soak.fleet import FlakyCollector, Record
 from tests.support.clock import FakeClock

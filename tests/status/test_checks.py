@@ -4,9 +4,9 @@ from chalicelib.access import tokens
 from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.errors import PostboxError
-from chalicelib.core.tasks import enqueue
+from chalicelib.platforms.youtube.api import keys, quota
 from chalicelib.status.checks import run_checks
-from chalicelib.youtube import keys, quota
+from chalicelib.work.tasks import enqueue
 from tests.support.collector import Collector, add_jobs, add_profiles
 from tests.support.youtube import sync_new_channels
 

@@ -9,8 +9,8 @@ import pytest
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.youtube.data_api import KEY
 from chalicelib.local.youtube.server import THREADS, StandIn
-from chalicelib.youtube.switches import enable_sync
-from chalicelib.youtube.sync import request_sync
+from chalicelib.platforms.youtube.channels.switches import enable_sync
+from chalicelib.platforms.youtube.videos.sync import request_sync
 from tests.support.tasks import drain_tasks
 
 _JSON_TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object": dict}

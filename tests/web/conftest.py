@@ -2,7 +2,7 @@ import pytest
 
 from chalicelib.access import tokens
 from chalicelib.core.database import scalar
-from chalicelib.monitoring.alerts import raise_alert
+from chalicelib.work.alerts import raise_alert
 from tests.support.admin import Client, add_profile, add_video
 from tests.support.collector import Collector
 from tests.support.tasks import drain_tasks

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from chalicelib.actions import retries
 from chalicelib.collectors import steering
-from chalicelib.planning import retries
 from tests.support.admin import Client
 from tests.support.collector import Collector, add_jobs, add_profiles, handle_of
 from tests.support.tasks import drain_tasks

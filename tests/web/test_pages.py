@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chalicelib.monitoring.alerts import raise_alert
 from chalicelib.profiles.picture_download import _TYPES as PICTURE_TYPES
 from chalicelib.web.application import ROUTES
 from chalicelib.web.browser import charts
+from chalicelib.work.alerts import raise_alert
 from tests.support.admin import STAGE, Client, add_profile
 
 PAGES = [route for route in ROUTES if route.function.startswith("browser.")]

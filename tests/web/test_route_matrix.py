@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 
 from chalicelib.access import tokens
+from chalicelib.platforms.youtube.feeds.pushes import CALLBACK_PATH
 from chalicelib.web.application import ROUTES
-from chalicelib.youtube.pushes import CALLBACK_PATH
 from tests.support.admin import STAGE, Client
 
 PUBLIC = {"/", "/admin/sign-in", "/admin/static/{id}", "/openapi.json", "/up_system", CALLBACK_PATH}

@@ -8,8 +8,8 @@ from chalicelib.analytics.boards.pipeline import Plan, Step, build
 from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.analytics.days import requested_days
 from chalicelib.core.errors import UsageError
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
+from chalicelib.work.run import Run
 
 _DAY = timedelta(days=1)
 _MOST_DAYS = 1000

@@ -11,7 +11,7 @@ import psycopg
 from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.ranking import rank
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
+from chalicelib.work.run import Run
 
 Step = Literal["rollup", "workspaces", "global"]
 Plan = list[tuple[date, Step]]

@@ -7,10 +7,10 @@ from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_rows
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.columns import SHOWN
 from chalicelib.profiles.workspaces import chosen_workspace
+from chalicelib.work.run import Run
 
 
 class Place(NamedTuple):

@@ -10,9 +10,9 @@ from datetime import date, timedelta
 from chalicelib.analytics.days import refuse_together, requested_days
 from chalicelib.analytics.videos import pruning, steps
 from chalicelib.core.clock import start_of
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.youtube.eligibility import video_channels
+from chalicelib.platforms.youtube.channels.eligibility import video_channels
+from chalicelib.work.run import Run
 
 _TABLE = "youtube_video_stats_daily_aggregations"
 _REASONS = (

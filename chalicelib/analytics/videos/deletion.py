@@ -13,8 +13,8 @@ import psycopg
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
-from chalicelib.youtube.eligibility import syncing_channels
+from chalicelib.platforms.youtube.channels.eligibility import syncing_channels
+from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
 

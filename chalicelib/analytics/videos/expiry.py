@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
+from chalicelib.work.run import Run
 
 _MONTHLY = {"video_readings": "youtube_video_daily_metrics", "scores": "youtube_video_scores"}
 

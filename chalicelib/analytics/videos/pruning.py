@@ -3,10 +3,10 @@
 from chalicelib.analytics.videos.deletion import Deletion, Target
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
-from chalicelib.core.run import Run
+from chalicelib.platforms.youtube.channels.eligibility import syncing_channels
 from chalicelib.profiles.columns import VIDEO_FILES
 from chalicelib.profiles.file_deletion import delete_files, retry_remembered
-from chalicelib.youtube.eligibility import syncing_channels
+from chalicelib.work.run import Run
 
 _READINGS_PER_BATCH = 50_000
 _MOST_VIDEOS_PER_BATCH = 50_000  # Their files' keys are held in memory.

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
-from chalicelib.youtube.eligibility import check_channel, video_channels
+from chalicelib.platforms.youtube.channels.eligibility import check_channel, video_channels
+from chalicelib.work.run import Run
 
 _QUALIFIED = """
     select array(

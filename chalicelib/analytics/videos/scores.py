@@ -7,9 +7,9 @@ from chalicelib.analytics.days import refuse_together, requested_days
 from chalicelib.analytics.videos import steps
 from chalicelib.analytics.videos.score_queries import TABLES
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.youtube.eligibility import check_channel
+from chalicelib.platforms.youtube.channels.eligibility import check_channel
+from chalicelib.work.run import Run
 
 _DELETE_REPLACED = """
     delete from youtube_video_scores

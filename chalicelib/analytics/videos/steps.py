@@ -6,9 +6,9 @@ from datetime import date
 from typing import Any
 
 from chalicelib.core.database import scalar
-from chalicelib.core.run import Run
 from chalicelib.core.runtime import Runtime
-from chalicelib.youtube.batches import batches
+from chalicelib.platforms.youtube.batches import batches
+from chalicelib.work.run import Run
 
 _CHANNELS_AT_ONCE = 500
 

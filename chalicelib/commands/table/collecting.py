@@ -98,7 +98,7 @@ COMMANDS = (
 
 TASKS = {
     "copy_profile_picture": "profiles.pictures:copy_profile_picture",
-    "change_selected_jobs": "planning.retries:change_selected",
+    "change_selected_jobs": "actions.retries:change_selected",
     "run_requested_command": "commands.requested:run_requested_command",
     "write_export": "web.operations.exports:write_export",
 }

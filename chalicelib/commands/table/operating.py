@@ -76,14 +76,14 @@ COMMANDS = (
     ),
     Command(
         "alerts:list",
-        "monitoring.alerts:list_alerts",
+        "work.alerts:list_alerts",
         "List open alerts, then the latest cleared ones.",
         (FORMAT,),
         exclusive=False,
     ),
     Command(
         "alerts:send",
-        "monitoring.notices:send_notices",
+        "work.notices:send_notices",
         "Deliver the mail and webhook posts of critical alerts.",
         schedule="* * * * *",
         heartbeat="alerts_send",

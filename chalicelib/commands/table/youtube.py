@@ -18,28 +18,28 @@ COMMANDS = (
     ),
     Command(
         "youtube:quota",
-        "youtube.quota_commands:show_quota",
+        "platforms.youtube.api.quota_commands:show_quota",
         "Show each project's quota for the Pacific day, and disabled keys.",
         (FORMAT,),
         exclusive=False,
     ),
     Command(
         "youtube:enable-sync",
-        "youtube.sync_commands:enable_sync",
+        "platforms.youtube.videos.sync_commands:enable_sync",
         "Start tracking a channel's videos.",
         (_PROFILE, Option("--pro", "Also make the channel PRO.", bool)),
         exclusive=False,
     ),
     Command(
         "youtube:disable-sync",
-        "youtube.sync_commands:disable_sync",
+        "platforms.youtube.videos.sync_commands:disable_sync",
         "Stop tracking a channel's videos, end PRO, and keep both from coming back by themselves.",
         (_PROFILE,),
         exclusive=False,
     ),
     Command(
         "youtube:sync-video-stats",
-        "youtube.sync_commands:sync_video_stats",
+        "platforms.youtube.videos.sync_commands:sync_video_stats",
         "Queue the day's reading of each syncing channel's newest videos.",
         (
             _ONE_PROFILE,
@@ -52,7 +52,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:mark-short",
-        "youtube.video_commands:mark_short",
+        "platforms.youtube.videos.video_commands:mark_short",
         "Overrule the detection of Shorts for one video.",
         (
             Option("--video-id", "YouTube's id of the video.", required=True),
@@ -62,14 +62,14 @@ COMMANDS = (
     ),
     Command(
         "videos:export",
-        "youtube.video_commands:export_videos",
+        "platforms.youtube.videos.video_commands:export_videos",
         "Print each video with its newest counts.",
         (Option("--format", "The form of the output.", ("csv", "json"), "csv"),),
         exclusive=False,
     ),
     Command(
         "youtube:manage-websub",
-        "youtube.subscriptions:manage_websub",
+        "platforms.youtube.feeds.subscriptions:manage_websub",
         "Keep the hub's pushes coming for the channels that sync.",
         (
             Option("--renew", "Renew the leases that end soon.", bool),
@@ -83,7 +83,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:poll-rss-feeds",
-        "youtube.sync_commands:poll_rss_feeds",
+        "platforms.youtube.videos.sync_commands:poll_rss_feeds",
         "Look for new videos in the feeds that were polled longest ago.",
         (Option("--batch-size", "This many feeds.", int), _ONE_PROFILE),
         schedule="*/30 * * * *",
@@ -91,7 +91,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:auto-activate-pro",
-        "youtube.pro:auto_activate",
+        "platforms.youtube.channels.pro:auto_activate",
         "Make large channels PRO, if YOUTUBE_PRO_AUTO_ACTIVATION_ENABLED is true.",
         (DRY_RUN, Option("--min-followers", "The threshold for this run.", int, minimum=0)),
         schedule="0 1 * * *",
@@ -99,7 +99,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:repair-pro-sync",
-        "youtube.pro:repair",
+        "platforms.youtube.channels.pro:repair",
         "Switch the video sync back on for PRO channels that have lost it.",
         (DRY_RUN,),
         schedule="30 1 * * *",
@@ -107,7 +107,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:auto-fill-related-channels",
-        "youtube.related_commands:auto_fill",
+        "platforms.youtube.related.commands:auto_fill",
         "Queue one channel's search for related channels, if research quota is left.",
         (DRY_RUN, Option("--force", "Ignore the quota check and the backoff.", bool)),
         schedule="*/5 * * * *",
@@ -115,14 +115,14 @@ COMMANDS = (
     ),
     Command(
         "youtube:list-related",
-        "youtube.related_commands:list_related",
+        "platforms.youtube.related.commands:list_related",
         "Show a channel's related channels.",
         (_PROFILE, FORMAT),
         exclusive=False,
     ),
     Command(
         "youtube:find-stuck-related",
-        "youtube.related_commands:find_stuck",
+        "platforms.youtube.related.commands:find_stuck",
         "List the searches for related channels that have not moved for a while.",
         (
             Option("--hours", "From when a search counts as stuck.", int, 1, minimum=0),
@@ -132,7 +132,7 @@ COMMANDS = (
     ),
     Command(
         "youtube-research:prune",
-        "youtube.related_commands:prune_research",
+        "platforms.youtube.related.commands:prune_research",
         "Delete old research queries. The related channels that they found stay.",
         schedule="30 1 * * *",
         heartbeat="youtube_research_prune",
@@ -140,11 +140,11 @@ COMMANDS = (
 )
 
 TASKS = {
-    "update_channels": "youtube.channels:update_channels",
-    "first_video_sync": "youtube.sync:first_video_sync",
-    "sync_videos": "youtube.sync:sync_videos",
-    "fetch_videos": "youtube.videos:fetch_videos",
-    "copy_video_thumbnails": "youtube.thumbnails:copy_video_thumbnails",
-    "subscribe_channels": "youtube.subscriptions:subscribe_channels",
-    "find_related_channels": "youtube.related:find_related_channels",
+    "update_channels": "platforms.youtube.channels.updates:update_channels",
+    "first_video_sync": "platforms.youtube.videos.sync:first_video_sync",
+    "sync_videos": "platforms.youtube.videos.sync:sync_videos",
+    "fetch_videos": "platforms.youtube.videos.storing:fetch_videos",
+    "copy_video_thumbnails": "platforms.youtube.videos.thumbnails:copy_video_thumbnails",
+    "subscribe_channels": "platforms.youtube.feeds.subscriptions:subscribe_channels",
+    "find_related_channels": "platforms.youtube.related.search:find_related_channels",
 }

@@ -10,9 +10,9 @@ from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.local.demo import creators
 from chalicelib.local.youtube.world import Channel, World
+from chalicelib.platforms.youtube.channels.switches import enable_sync
+from chalicelib.platforms.youtube.related.search import request_related
 from chalicelib.profiles.workspaces import ensure_workspace
-from chalicelib.youtube.related import request_related
-from chalicelib.youtube.switches import enable_sync
 
 DAYS = 90
 VIDEO_DAYS = 30

@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any
 
 from chalicelib.access import tokens
+from chalicelib.actions import tracking
 from chalicelib.collectors.jobs import Priority
 from chalicelib.commands.runner import run_command
 from chalicelib.commands.table import COMMANDS
@@ -27,7 +28,6 @@ from chalicelib.local.isolation import forget_own_settings
 from chalicelib.local.serve import serve
 from chalicelib.local.youtube.server import StandIn
 from chalicelib.local.youtube.world import World
-from chalicelib.planning import tracking
 from chalicelib.profiles.columns import PLANNABLE
 
 log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ def run_demo(port: int) -> None:
 def _prepare(world: World, rt: Runtime, url: str) -> str:
     # The links stay in view, and the pages show the alerts.
     logging.getLogger("chalicelib").setLevel(logging.ERROR)
-    logging.getLogger("chalicelib.monitoring").setLevel(logging.CRITICAL)
+    logging.getLogger("chalicelib.work").setLevel(logging.CRITICAL)
     rt.settings.public_url = url
     fleet = [
         SimulatedCollector(url, tokens.issue(rt, name, "collector"), *habits)

@@ -10,7 +10,7 @@ from chalicelib.local.youtube import resources
 from chalicelib.local.youtube.errors import ApiError
 from chalicelib.local.youtube.resources import Resource
 from chalicelib.local.youtube.world import Video, World
-from chalicelib.youtube.quota import quota_day
+from chalicelib.platforms.youtube.api.quota import quota_day
 
 KEY = "stand-in-key"
 

@@ -14,10 +14,10 @@ from chalicelib.commands.dispatch import send_new
 from chalicelib.core.console import Console
 from chalicelib.core.errors import Refusal
 from chalicelib.core.fields import Model
-from chalicelib.core.run import Run
 from chalicelib.web.admin_routes import load
 from chalicelib.web.bodies import validated
 from chalicelib.web.operations.listing import Listing
+from chalicelib.work.run import Run
 
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 

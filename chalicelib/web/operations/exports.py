@@ -21,9 +21,9 @@ from chalicelib.core.errors import PostboxError, Refusal, describe
 from chalicelib.core.fields import Model
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.tasks import enqueue
 from chalicelib.web.operations.calling import Operation, operation
 from chalicelib.web.operations.listing import Query
+from chalicelib.work.tasks import enqueue
 
 log = logging.getLogger(__name__)
 

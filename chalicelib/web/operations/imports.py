@@ -14,11 +14,11 @@ from chalicelib.imports import runs
 from chalicelib.imports.lists import read_list
 from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import text_lines
+from chalicelib.platforms.youtube.api.keys import NO_KEY
 from chalicelib.profiles.columns import Platform
 from chalicelib.profiles.workspaces import ensure_workspace, find_workspace
 from chalicelib.web.operations.calling import Done, Id
 from chalicelib.web.operations.listing import Query
-from chalicelib.youtube.keys import NO_KEY
 
 ItemStatus = Literal["waiting", "deferred", "done", "failed"]
 

@@ -7,11 +7,11 @@ from uuid import UUID
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.actions import retries
 from chalicelib.collectors import steering
 from chalicelib.collectors.steering import JobSelection
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.fields import Model
-from chalicelib.planning import retries
 from chalicelib.profiles.columns import PLATFORMS, Platform
 from chalicelib.web.operations.calling import Done
 from chalicelib.web.operations.listing import Query

@@ -3,13 +3,13 @@
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.actions import erasure, tracking
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.fields import Model, ShortText
-from chalicelib.planning import erasure, tracking
+from chalicelib.platforms.youtube.channels import sync_modes
 from chalicelib.web.operations.calling import Done, Id
 from chalicelib.web.operations.profiles import find_profile
 from chalicelib.web.operations.scope import workspace_in_sight
-from chalicelib.youtube import sync_modes
 
 
 class Tracking(Model):

@@ -12,13 +12,13 @@ from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.core.database import containing
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.platforms.youtube.channels.sync_modes import Mode
 from chalicelib.profiles.columns import COUNTS, PROFILE_URL, Platform
 from chalicelib.profiles.links import Link, find_links
 from chalicelib.profiles.youtube_links import is_channel_id
 from chalicelib.web.operations.calling import Id
 from chalicelib.web.operations.listing import Query
 from chalicelib.web.operations.scope import in_sight, rows_in_sight
-from chalicelib.youtube.sync_modes import Mode
 
 State = Literal["tracked", "missing", "untracked", "blocked", "erased"]
 

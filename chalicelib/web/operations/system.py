@@ -8,10 +8,10 @@ from pydantic import Field
 from chalicelib.access.viewers import Viewer
 from chalicelib.commands import dead_tasks
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.platforms.youtube.api import quota
+from chalicelib.platforms.youtube.api.keys import configured_keys
 from chalicelib.web.operations.calling import Done, Id, as_command
 from chalicelib.web.operations.listing import Fixed, Query
-from chalicelib.youtube import quota
-from chalicelib.youtube.keys import configured_keys
 
 
 class Quota(Model):

@@ -8,12 +8,12 @@ from pydantic import Field
 from chalicelib.access.viewers import Viewer
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.platforms.youtube.videos import video_commands
 from chalicelib.profiles.columns import PROFILE_URL, SHOWN
 from chalicelib.web.operations.calling import Done, Id, as_command
 from chalicelib.web.operations.listing import Query
 from chalicelib.web.operations.profiles import find_profile
 from chalicelib.web.operations.scope import in_sight, require_all_workspaces, rows_in_sight
-from chalicelib.youtube import video_commands
 
 VideoId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 

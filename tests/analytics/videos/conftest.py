@@ -2,7 +2,7 @@ import pytest
 
 from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS
-from chalicelib.monitoring import runs
+from chalicelib.work import runs
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
-from chalicelib.monitoring import runs
-from chalicelib.youtube.switches import enable_sync
+from chalicelib.platforms.youtube.channels.switches import enable_sync
+from chalicelib.work import runs
 from tests.benchmarks.harness import environment_of
 from tests.support.processes import POSTBOX, eventually
 from tests.support.videos import add_channel, add_video, days_ago

@@ -1,0 +1,1 @@
+"""What a person asks for, written once for the command line, the API and the pages."""

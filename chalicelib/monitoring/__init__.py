@@ -1,1 +1,0 @@
-"""Alerts and the record of command runs."""

@@ -1,0 +1,1 @@
+"""The Data API: keys, quota, calls and replies."""

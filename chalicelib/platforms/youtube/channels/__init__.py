@@ -1,0 +1,1 @@
+"""Reading channels, and which of them have their videos tracked."""

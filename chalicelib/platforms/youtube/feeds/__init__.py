@@ -1,0 +1,1 @@
+"""Learning of new videos, from feeds and from the hub's pushes."""

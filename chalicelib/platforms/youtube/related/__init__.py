@@ -1,0 +1,1 @@
+"""Finding channels that are like a tracked one."""

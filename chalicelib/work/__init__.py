@@ -1,0 +1,1 @@
+"""Tasks, workers, the record of command runs, and alerts."""
