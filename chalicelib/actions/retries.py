@@ -5,65 +5,25 @@ from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from chalicelib.collectors import steering
-from chalicelib.collectors.jobs import DAILY_PAYLOAD, Priority, lock_queueing, queue_jobs
+from chalicelib.collectors import jobs, steering
 from chalicelib.collectors.steering import JobSelection
-from chalicelib.core.database import lock_until_commit
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.columns import PLANNABLE
+from chalicelib.imports import items
 from chalicelib.work.tasks import enqueue
 
 _SECONDS_AT_ONCE = 10  # A request has 29.
 
-_NEXT_BATCH = """
-    select id, finished_at, position from collector_jobs
-    where {which} and finished_at <= %(asked_at)s
-      and (finished_at, position) > (%(ended)s::timestamptz, %(position)s)
-    order by finished_at, position limit {limit}
-"""
-
-# The import items that the job `j` failed or deferred, as `item`.
-_ITS_ITEMS = """
-    j.awaited and item.reference = j.handle and item.platform = j.source
-    and item.error_code = j.error_code and exists (
-        select from import_runs run where run.id = item.run_id and run.created_at <= j.finished_at
-          and (run.finished_at < j.finished_at) is not true)
-"""
-
-# Worth a new job: an import still wants it, or the profile is tracked and unread since.
-_WANTED = f"""
-    select distinct on (handle) handle,
-        case when imported then 'watcher_import' else 'daily_scrape' end as job_type,
-        case when imported then {Priority.IMPORT:d} else {Priority.ROTATION:d} end as priority,
-        imported as awaited,
-        case when imported and job_type = 'watcher_import' then payload else {DAILY_PAYLOAD}
-        end as payload
-    from (
-        select j.handle, j.job_type, j.payload, p.id,
-            {PLANNABLE} and (p.last_scraped_at >= j.finished_at) is not true as unread,
-            exists (select from import_items item where status = 'failed' and {_ITS_ITEMS})
-            or exists (select from import_items item where status = 'deferred' and {_ITS_ITEMS})
-                as imported
-        from collector_jobs j
-        left join social_profiles p on p.platform = 'instagram' and p.handle = j.handle
-        where j.id = any(%(ids)s) and j.status in ('failed', 'cancelled')
-          and p.blocked_at is null and p.sanitized_at is null
+# One job for each handle that an import still needs, or whose profile is tracked and unread since.
+# An import's job may have no profile yet, which passes for a visible one.
+_WORTH_RETRYING = """
+    select distinct on (handle, source) job_id, profile_id, imported from (
+        select job.id as job_id, job.handle, job.source, p.id as profile_id,
+            job.id in (select job_id from items_ended_by(%(ids)s)) as imported,
+            is_plannable(p) and is_unread_since(p, job.finished_at) as unread
+        from collector_jobs job left join profile_by_key(job.source, job.handle) p on true
+        where job.id = any(%(ids)s) and job.status in ('failed', 'cancelled') and is_visible(p)
     ) ended
-    where imported or unread order by handle, imported desc
-"""
-
-_REOPEN_ITEMS = f"""
-    with reopened as (
-        update import_items item set status = 'waiting', error_code = null, error_message = null
-        from collector_jobs j
-        where j.id = any(%(ids)s) and item.status = %(status)s and {_ITS_ITEMS} and exists (
-            select from collector_jobs
-            where handle = j.handle and source = j.source and finished_at is null and awaited)
-        returning run_id
-    )
-    update import_runs set failed = failed - items, finished_at = null
-    from (select run_id, count(*) as items from reopened group by run_id) counted
-    where id = run_id and %(status)s = 'failed'::import_item_status
+    where imported or unread order by handle, source, imported desc
 """
 
 
@@ -75,11 +35,14 @@ class Progress(NamedTuple):
 def retry(rt: Runtime, job_ids: list[UUID]) -> int:
     """Return the number of jobs queued. The import items that they had failed wait again."""
     with rt.db.transaction():
-        lock_queueing(rt)
-        queued = queue_jobs(rt, _WANTED, {"ids": job_ids})
-        lock_until_commit(rt.db, "import settling")
-        for status in ("failed", "deferred"):
-            rt.db.execute(_REOPEN_ITEMS, {"ids": job_ids, "status": status}, prepare=False)
+        jobs.lock_queueing(rt)
+        rows = rt.db.execute(_WORTH_RETRYING, {"ids": job_ids}, prepare=False).fetchall()
+        import_jobs = [job_id for job_id, _, imported in rows if imported]
+        profile_ids = [profile_id for _, profile_id, imported in rows if not imported]
+        queued = jobs.queue_imported_again(rt, import_jobs)
+        queued += jobs.queue_profiles(rt, profile_ids, jobs.Priority.ROTATION)
+        if import_jobs:
+            items.reopen(rt, job_ids)
     return queued
 
 
@@ -88,21 +51,18 @@ def change_selected(
 ) -> Progress:
     """Cancel the selected jobs if they are open, else retry them. A task does what time leaves."""
     chosen, asked = JobSelection.model_validate(selection), datetime.fromisoformat(asked_at)
-    jobs, deadline = 0, time.monotonic() + _SECONDS_AT_ONCE
+    changed, deadline = 0, time.monotonic() + _SECONDS_AT_ONCE
     while True:
-        if chosen.status in ("queued", "leased"):
-            changed = seen = steering.cancel_selected(rt, chosen, asked)
+        if chosen.is_open:
+            seen = steering.cancel_selected(rt, chosen, asked)
+            changed += seen
         else:
-            which = " and ".join(chosen.conditions())
-            query = _NEXT_BATCH.format(which=which, limit=steering.BATCH_SIZE)
-            values = chosen.values | {"asked_at": asked, "ended": after[0], "position": after[1]}
-            batch = rt.db.execute(query, values, prepare=False).fetchall()
-            changed, seen = retry(rt, [row[0] for row in batch]), len(batch)
-            after = (batch[-1][1].isoformat(), batch[-1][2]) if batch else after
-        jobs += changed
+            job_ids, after = steering.next_ended(rt, chosen, asked, after)
+            seen = len(job_ids)
+            changed += retry(rt, job_ids)
         if seen < steering.BATCH_SIZE:
-            return Progress(jobs, goes_on=False)
+            return Progress(changed, goes_on=False)
         if time.monotonic() > deadline:
             rest = {"selection": selection, "asked_at": asked_at, "after": after}
             enqueue(rt, "admin", "change_selected_jobs", [rest])
-            return Progress(jobs, goes_on=True)
+            return Progress(changed, goes_on=True)

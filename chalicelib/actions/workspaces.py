@@ -1,79 +1,90 @@
-"""Listing, renaming and deleting workspaces."""
+"""Listing, renaming and deleting workspaces, and what happens when a last watcher leaves."""
 
-import psycopg
+from datetime import datetime
+from typing import NamedTuple
 
-from chalicelib.collectors import steering
 from chalicelib.collectors.jobs import lock_queueing
-from chalicelib.core.database import lock_until_commit
-from chalicelib.core.errors import PostboxError
-from chalicelib.core.names import checked_name
-from chalicelib.core.rows import write_query
-from chalicelib.platforms.youtube.batches import batches
-from chalicelib.profiles.workspaces import existing_workspace
-from chalicelib.work.run import Run
+from chalicelib.collectors.steering import cancel_jobs
+from chalicelib.core.runtime import Runtime
+from chalicelib.imports.items import lock_settling
+from chalicelib.profiles import watchers, workspaces
 
 _LIST = """
-    select name, (select count(*) from watchers where workspace_id = w.id) as profiles, created_at
+    select name, (select count(*) from watchers where workspace_id = w.id), created_at
     from workspaces w order by lower(name)
 """
-_WATCHED_ALONE = """
-    select social_profile_id from watchers own where workspace_id = %(workspace)s and not exists (
-        select from watchers
-        where social_profile_id = own.social_profile_id and workspace_id <> %(workspace)s)
-"""
-_AT_STAKE = f"""
+
+_AT_STAKE = """
     select (select count(*) from watchers where workspace_id = %(workspace)s),
-        (select count(*) from ({_WATCHED_ALONE}) alone),
         (select count(*) from personal_access_tokens where workspace_id = %(workspace)s)
 """
-# An import's job would otherwise create a profile that nobody watches, and have it read for ever.
-_JOBS_WANTED_ALONE = """
-    select id from collector_jobs join (
-        select handle, workspace_id from watchers join social_profiles p on p.id = social_profile_id
-        where platform = 'instagram'
-        union all
-        select reference, workspace_id from import_items join import_runs run on run.id = run_id
-        where status < 'done' and platform = 'instagram'
-    ) wanted using (handle)
-    where finished_at is null and source = 'instagram'
-    group by id having bool_and(workspace_id = %(workspace)s)
+
+# When a whole workspace goes, its imports' jobs go too. They would otherwise create profiles that
+# nobody watches, and have them read for ever.
+_JOBS_NOBODY_ELSE_NEEDS = """
+    select job.id from (
+        select platform, handle from watchers join social_profiles p on p.id = social_profile_id
+        where workspace_id = %(workspace)s and (p.id = %(profile)s or %(profile)s::bigint is null)
+        union
+        select platform, reference from import_items join import_runs run on run.id = run_id
+        where workspace_id = %(workspace)s and status < 'done' and %(profile)s::bigint is null
+    ) leaving
+    join collector_jobs job on (job.handle, job.source) = (leaving.handle, leaving.platform)
+    where job.finished_at is null
+      and not exists (
+        select from profile_by_key(job.source, job.handle) p
+        join watchers on social_profile_id = p.id where workspace_id <> %(workspace)s)
+      and not exists (
+        select from import_items item join import_runs run on run.id = run_id
+        where item.status < 'done' and (item.reference, item.platform) = (job.handle, job.source)
+          and workspace_id <> %(workspace)s)
 """
-# Locked first, so that the update sees the watcher of an import that was just being completed.
-_LOCK = f"select from social_profiles where id in ({_WATCHED_ALONE}) order by id for no key update"
-_UNTRACK = f"update social_profiles set tracking_enabled = false where id in ({_WATCHED_ALONE})"
 
 
-def list_workspaces(run: Run, format: str) -> None:
-    write_query(run.console.out, format, run.rt.db.execute(_LIST))
+class Workspace(NamedTuple):
+    name: str
+    profiles: int
+    created_at: datetime
 
 
-def rename_workspace(run: Run, name: str, new_name: str) -> None:
-    values = [checked_name(new_name), existing_workspace(run.rt, name)]
-    try:
-        run.rt.db.execute("update workspaces set name = %s where id = %s", values)
-    except psycopg.errors.UniqueViolation:
-        raise PostboxError(f"There is already a workspace {new_name!r}.") from None
-    run.console.result(f"{name} is now {values[0]}.")
+class AtStake(NamedTuple):
+    watched: int
+    watched_alone: int
+    tokens: int
 
 
-def delete_workspace(run: Run, name: str, dry_run: bool, yes: bool) -> None:
-    rt = run.rt
-    values = {"workspace": existing_workspace(rt, name)}
-    ((watched, alone, tokens),) = rt.db.execute(_AT_STAKE, values)
-    run.console.result(
-        f"{name} watches {watched:,} profiles. The {alone:,} that no other workspace watches stop"
-        f" being tracked and keep their history. Its boards, imports and {tokens:,} read tokens go."
-    )
-    if dry_run:
-        return
-    run.console.confirm(f"Delete {name} for good?", yes)
+def all_workspaces(rt: Runtime) -> list[Workspace]:
+    return [Workspace(*row) for row in rt.db.execute(_LIST)]
+
+
+def rename(rt: Runtime, name: str, new_name: str) -> str:
+    """Return the new name as it is stored."""
+    return workspaces.set_name(rt, workspaces.existing_workspace(rt, name), new_name)
+
+
+def at_stake(rt: Runtime, workspace_id: int) -> AtStake:
+    ((watched, tokens),) = rt.db.execute(_AT_STAKE, {"workspace": workspace_id})
+    return AtStake(watched, len(watchers.watched_alone(rt, workspace_id)), tokens)
+
+
+def delete(rt: Runtime, workspace_id: int) -> int:
+    """Return how many profiles are no longer tracked."""
     with rt.db.transaction():
-        lock_queueing(rt)
-        jobs = [job for (job,) in rt.db.execute(_JOBS_WANTED_ALONE, values)]
-        for ids in batches(jobs, steering.BATCH_SIZE):
-            steering.cancel(rt, "id = any(%(ids)s)", {"ids": ids}, "Its workspace was deleted.")
-        rt.db.execute(_LOCK, values)
-        run.counts["untracked"] = rt.db.execute(_UNTRACK, values).rowcount
-        lock_until_commit(rt.db, "import settling")
-        rt.db.execute("delete from workspaces where id = %(workspace)s", values)
-    run.console.result(f"Deleted {name}.")
+        untracked = let_go(rt, workspace_id, None, "Its workspace was deleted.")
+        workspaces.remove_workspace(rt, workspace_id)
+    return untracked
+
+
+def let_go(rt: Runtime, workspace_id: int, profile_id: int | None, reason: str) -> int:
+    """Stop what only this workspace needs of one profile, or of all. Return how many are untracked.
+
+    The caller then deletes the watchers, in the same transaction. A job that another workspace's
+    import waits on goes ahead, and its result resumes the tracking.
+    """
+    lock_queueing(rt)
+    values = {"workspace": workspace_id, "profile": profile_id}
+    jobs = rt.db.execute(_JOBS_NOBODY_ELSE_NEEDS, values, prepare=False)
+    cancel_jobs(rt, [job for (job,) in jobs], reason)
+    untracked = watchers.untrack_watched_alone(rt, workspace_id, profile_id)
+    lock_settling(rt)
+    return untracked

@@ -4,12 +4,14 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
+from psycopg import sql
 from pydantic import Field
 
 from chalicelib.collectors.jobs import Priority, lock_queueing
 from chalicelib.core.database import containing, scalar
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.columns import Platform
 
 # Jobs to a transaction. A long one would hold up the collectors that finish imports.
 BATCH_SIZE = 5000
@@ -22,28 +24,44 @@ _HIGHEST = """
 _CANCEL = """
     update collector_jobs set status = 'cancelled', finished_at = %(now)s, lease_expires_at = null,
         error_code = 'cancelled', error_message = %(reason)s
-    where id = any(array(
-        select id from collector_jobs where finished_at is null and {which}
-        limit {limit} for update))
+    where id = any(%(ids)s) and finished_at is null
 """
+
+# Jobs that were queued, or ended, after the admin asked are left out.
+_LOCK_OPEN_BATCH = sql.SQL("""
+    select id from collector_jobs
+    where {selected} and finished_at is null and created_at <= %(asked_at)s
+    limit %(limit)s for update
+""")
+
+_ENDED_BATCH = sql.SQL("""
+    select id, finished_at, position from collector_jobs
+    where {selected} and finished_at <= %(asked_at)s
+      and (finished_at, position) > (%(after_time)s::timestamptz, %(after_position)s)
+    order by finished_at, position limit %(limit)s
+""")
 
 
 class JobSelection(Model):
     status: Literal["queued", "leased", "finished", "completed", "failed", "cancelled"] = "queued"
-    platform: Literal["all", "instagram", "youtube"] = "all"
+    platform: Literal["all", Platform] = "all"
     collector: UUID | None = Field(None, description="The job's holder, or its last one.")
     error: ShortText | None = Field(None, description="Text in the error's code or message.")
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("queued", "leased")
+
     def conditions(self) -> list[str]:
         """SQL over collector_jobs, which needs `values`."""
-        wanted = {
-            "finished_at is not null": self.status not in ("queued", "leased"),
+        possible = {
+            "finished_at is not null": not self.is_open,
             "status = %(status)s": self.status != "finished",
             "source = %(platform)s": self.platform != "all",
             "collector_client_id = %(collector)s": self.collector,
             "(error_code ilike %(pattern)s or error_message ilike %(pattern)s)": self.error,
         }
-        return [condition for condition, applies in wanted.items() if applies]
+        return [condition for condition, applies in possible.items() if applies]
 
     @property
     def values(self) -> dict[str, Any]:
@@ -67,16 +85,36 @@ def boost(rt: Runtime, job_id: UUID) -> int | None:
     return priority
 
 
-def cancel(rt: Runtime, which: str, values: dict[str, Any], reason: str) -> int:
-    """Cancel a batch of the open jobs that the SQL `which` picks. Their holders get 409."""
+def cancel_jobs(rt: Runtime, job_ids: list[UUID], reason: str) -> int:
+    """Cancel those that are open, and return how many. Their holders get 409."""
     with rt.db.transaction():
         lock_queueing(rt)
-        query = _CANCEL.format(which=which, limit=BATCH_SIZE)
-        values = values | {"now": rt.now(), "reason": reason}
-        return rt.db.execute(query, values, prepare=False).rowcount
+        values = {"ids": job_ids, "now": rt.now(), "reason": reason}
+        return rt.db.execute(_CANCEL, values, prepare=False).rowcount
 
 
 def cancel_selected(rt: Runtime, selection: JobSelection, asked_at: datetime) -> int:
-    """Cancel a batch. Jobs that were queued after the admin asked are spared."""
-    which = " and ".join([*selection.conditions(), "created_at <= %(asked_at)s"])
-    return cancel(rt, which, selection.values | {"asked_at": asked_at}, "Cancelled by an admin.")
+    """Cancel one batch."""
+    with rt.db.transaction():
+        lock_queueing(rt)
+        batch = _select(rt, _LOCK_OPEN_BATCH, selection, asked_at=asked_at)
+        return cancel_jobs(rt, [job_id for (job_id,) in batch], "Cancelled by an admin.")
+
+
+def next_ended(
+    rt: Runtime, selection: JobSelection, asked_at: datetime, after: tuple[str, int]
+) -> tuple[list[UUID], tuple[str, int]]:
+    """A batch of ended jobs, and the end time and position that the next batch comes after."""
+    batch = _select(
+        rt, _ENDED_BATCH, selection, asked_at=asked_at, after_time=after[0], after_position=after[1]
+    )
+    if not batch:
+        return [], after
+    _, finished_at, position = batch[-1]
+    return [job_id for job_id, *_ in batch], (finished_at.isoformat(), position)
+
+
+def _select(rt: Runtime, query: sql.SQL, selection: JobSelection, **values: Any) -> list[Any]:
+    selected = sql.SQL(" and ").join(map(sql.SQL, selection.conditions()))
+    values |= selection.values | {"limit": BATCH_SIZE}
+    return rt.db.execute(query.format(selected=selected), values, prepare=False).fetchall()

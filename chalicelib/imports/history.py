@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from chalicelib.imports.tables import BadRow, Columns, read_columns
 from chalicelib.imports.values import AmbiguousDate, BadValue, Dates, parse_count
+from chalicelib.platforms.links import Link, Unusable, find_links, parse_handle
+from chalicelib.platforms.youtube.links import is_channel_id
 from chalicelib.profiles.columns import COUNTS, EARLIEST_DAY, PLATFORMS
-from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
-from chalicelib.profiles.youtube_links import is_channel_id
 
 _SPELLINGS = {
     "url": ("link", "profile_url", "canonical_url", "input_url", "profile", "handle", "username"),

@@ -9,9 +9,9 @@ from chalicelib.core.errors import PostboxError
 from chalicelib.imports.subscriptions import is_takeout_row, read_export
 from chalicelib.imports.tables import BadRow, Table, column_name, read_table
 from chalicelib.imports.values import is_null
+from chalicelib.platforms.links import PUNCTUATION, Link, Unusable, find_links, parse_handle
+from chalicelib.platforms.youtube.links import is_channel_id
 from chalicelib.profiles.columns import PLATFORMS
-from chalicelib.profiles.links import PUNCTUATION, Link, Unusable, find_links, parse_handle
-from chalicelib.profiles.youtube_links import is_channel_id
 
 MAX_ENTRIES = 1_000_000
 

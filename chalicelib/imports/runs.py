@@ -1,5 +1,6 @@
 """Starts an import run from a list, and reads runs' progress."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from psycopg import Cursor
@@ -11,12 +12,13 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
-from chalicelib.imports import instagram, youtube
-from chalicelib.imports.known import REFUSALS
+from chalicelib.imports import items
 from chalicelib.imports.lists import ProfileList
 from chalicelib.imports.tables import BadRow
-from chalicelib.platforms.youtube.api.keys import configured_keys
-from chalicelib.profiles.links import Link
+from chalicelib.platforms.interface import ImportRun
+from chalicelib.platforms.links import Link
+from chalicelib.platforms.registry import PLATFORMS
+from chalicelib.profiles.known import REFUSALS
 from chalicelib.profiles.workspaces import ensure_workspace
 
 _RUNS = """
@@ -35,6 +37,11 @@ _ITEMS = """
     from import_items where run_id = %s and status::text = any(%s) order by line, position
 """
 
+_CREATE_RUN = """
+    insert into import_runs (workspace_id, created_by, sync_videos, total, failed, created_at)
+    values (%s, %s, %s, %s, %s, %s) returning id
+"""
+
 
 @dataclass
 class Outcome:
@@ -45,7 +52,7 @@ class Outcome:
     watched: int = 0  # At once, without a scrape.
     duplicates: int = 0
     bad_rows: list[BadRow] = field(default_factory=list)
-    lacks_key: bool = False  # It names channels, and YouTube is off.
+    lacks_key: bool = False  # It names profiles of a platform that is off.
 
     @property
     def is_usable(self) -> bool:
@@ -53,8 +60,9 @@ class Outcome:
 
     @property
     def summary(self) -> str:
+        subject = f"Import {self.run_id}" if self.run_id else "Dry run"
         return (
-            f"{f'Import {self.run_id}' if self.run_id else 'Dry run'}: {self.queued} queued,"
+            f"{subject}: {self.queued} queued,"
             f" {self.watched} watched without a scrape, {self.duplicates} duplicates,"
             f" {len(self.bad_rows)} bad rows."
         )
@@ -72,16 +80,15 @@ def import_profiles(
     """Store a run with its items and jobs, all or nothing."""
     checked_name(workspace)
     links, unusable = profiles.lines, profiles.bad_rows
-    handles = [link.reference for link in links if link.platform == "instagram"]
-    channels = [link.reference for link in links if link.platform == "youtube"]
-    lacks_key = bool(channels) and not configured_keys(rt)
+    references: dict[str, list[str]] = defaultdict(list)
+    for platform, reference in links:
+        references[platform].append(reference)
+    reads = {platform: PLATFORMS[platform].reads(rt) for platform in references}
+    lacks_key = any(each.why_off() for each in reads.values())
     with rt.db.transaction():
         if not dry_run:
             lock_queueing(rt)
-        known = {
-            "instagram": instagram.needing_no_scrape(rt, handles),
-            "youtube": youtube.needing_no_scrape(rt, channels),
-        }
+        known = {platform: reads[platform].known(references[platform]) for platform in reads}
         refused = [
             BadRow(links[Link(platform, name)], name, REFUSALS[profile.refusal])
             for platform, profiles_of in known.items()
@@ -97,18 +104,16 @@ def import_profiles(
             lacks_key=lacks_key,
         )
         if not dry_run and outcome.is_usable:
-            outcome.run_id = run_id = scalar(
-                rt.db,
-                "insert into import_runs (workspace_id, created_by, sync_videos, total, failed,"
-                " created_at) values (%s, %s, %s, %s, %s, %s) returning id",
-                [
-                    *(ensure_workspace(rt, workspace), created_by, sync_videos),
-                    *(len(links) + len(unusable), len(unusable), rt.now()),
-                ],
-            )
-            _store_items(rt, run_id, links, unusable)
-            instagram.dispatch_run(rt, run_id, known["instagram"])
-            youtube.dispatch(rt, channels, known["youtube"])
+            workspace_id, total = ensure_workspace(rt, workspace), len(links) + len(unusable)
+            values = [workspace_id, created_by, sync_videos, total, len(unusable), rt.now()]
+            run = ImportRun(scalar(rt.db, _CREATE_RUN, values), workspace_id, created_by)
+            outcome.run_id = run.run_id
+            _store_items(rt, run.run_id, links, unusable)
+            # Every job is locked before any item is settled.
+            for platform in references:
+                items.dispatch(rt, platform, run, references[platform], known[platform])
+            for platform in references:
+                items.settle_known(rt, platform, known[platform])
     return outcome
 
 

@@ -1,10 +1,3 @@
--- Why an import may not watch this profile, or null.
-create or replace function import_refusal(profile social_profiles) returns text
-language sql immutable as $$
-    select case when profile.blocked_at is not null then 'blocked'
-        when profile.sanitized_at is not null then 'sanitized' end
-$$;
-
 -- Settles the open items, in every run, whose references are the keys of `profile_ids`.
 -- Without a `failure` they get a watcher on the profile whose id is the key's value.
 --
@@ -19,9 +12,7 @@ declare
     run record;
 begin
     if failure is null then
-        update social_profiles profile set tracking_enabled = true
-        where id = any(array(select value::bigint from jsonb_each_text(profile_ids)))
-            and not tracking_enabled and import_refusal(profile) is null;
+        perform resume_tracking(array(select value::bigint from jsonb_each_text(profile_ids)));
     end if;
 
     -- Transactions that end several jobs would otherwise lock runs in differing orders.
@@ -32,23 +23,22 @@ begin
             update import_items item set error_message = message, (status, error_code) = (
                 select case when code is null then 'done' when code = 'rate_limited' then 'deferred'
                     else 'failed' end::import_item_status, code
-                from coalesce(failure, nullif(coalesce((
-                    select coalesce(import_refusal(profile), '') from social_profiles profile
-                    where id = (profile_ids ->> item.reference)::bigint), 'erased'), '')) code)
+                from (select (profile_ids ->> item.reference)::bigint as id) named
+                left join social_profiles profile on profile.id = named.id,
+                lateral (select coalesce(
+                    failure, case when profile.id is null then 'erased' end, import_refusal(profile)
+                ) as code) outcome)
             where reference = any(array(select jsonb_object_keys(profile_ids)))
                 and platform = item_platform and status < 'done'
             returning run_id, reference, status
-        ), watched as (
-            insert into watchers (workspace_id, social_profile_id, created_at)
-            select (select workspace_id from import_runs where id = run_id),
-                (profile_ids ->> reference)::bigint, settled_at
-            from settled where status = 'done'
-            on conflict do nothing
         )
         select run_id as id, count(*) filter (where status = 'done') as done,
-            count(*) filter (where status = 'failed') as failed
+            count(*) filter (where status = 'failed') as failed,
+            array_agg((profile_ids ->> reference)::bigint) filter (where status = 'done') as watched
         from settled where status <> 'deferred' group by run_id
     loop
+        perform add_watchers(
+            (select workspace_id from import_runs where id = run.id), run.watched, settled_at);
         update import_runs r set done = r.done + run.done, failed = r.failed + run.failed,
             finished_at = case when r.done + run.done + r.failed + run.failed = r.total
                 then settled_at end
@@ -56,14 +46,37 @@ begin
     end loop;
 end $$;
 
+-- Moves the open items with these references between 'waiting' and 'deferred'.
+create or replace function mark_import_items(
+    p_platform platform, p_references text[], p_status import_item_status, p_code text,
+    p_message text
+) returns void language sql as $$
+    update import_items set status = p_status, error_code = p_code, error_message = p_message
+    where platform = p_platform and status < 'done' and reference = any(p_references)
+      and status <> p_status
+$$;
+
+-- The items that these jobs failed or deferred. No index finds a failed item by its reference,
+-- so a nested loop would read the table once for each job.
+create or replace function items_ended_by(p_jobs uuid[])
+returns table (job_id uuid, run_id bigint, place integer, had_failed boolean)
+language sql stable set enable_nestloop = off as $$
+    select job.id, item.run_id, item.position, item.status = 'failed'
+    from collector_jobs job
+    join import_items item on item.reference = job.handle and item.platform = job.source
+        and item.error_code = job.error_code
+    join import_runs run on run.id = item.run_id
+    where job.id = any(p_jobs) and job.awaited and item.status in ('failed', 'deferred')
+      and run.created_at <= job.finished_at and (run.finished_at < job.finished_at) is not true
+$$;
+
 create or replace function settle_awaited_job() returns trigger language plpgsql
 set enable_seqscan = off set jit = off as $$
 declare
     profile_id bigint;
 begin
     if new.finished_at is not null and old.finished_at is null then
-        select id into profile_id from social_profiles
-        where platform = 'instagram' and handle = new.handle;
+        select id into profile_id from profile_by_key(new.source, new.handle);
         if new.status = 'completed' then
             perform settle_import_items(
                 new.source, jsonb_build_object(new.handle, profile_id), null, null, new.finished_at);

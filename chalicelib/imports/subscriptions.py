@@ -14,9 +14,9 @@ from pydantic import ValidationError
 
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.fields import Model
+from chalicelib.platforms.links import Link, Unusable, find_links
 from chalicelib.platforms.youtube.feeds.safe_xml import parse_xml
-from chalicelib.profiles.links import Link, Unusable, find_links
-from chalicelib.profiles.youtube_links import is_channel_id
+from chalicelib.platforms.youtube.links import is_channel_id
 
 MAX_EXPORT_SIZE = 20_000_000  # Room for 100,000 subscriptions.
 

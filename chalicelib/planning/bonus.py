@@ -1,66 +1,91 @@
-"""Bonus scrapes: spare capacity reads profiles ahead of their turn. What both platforms share."""
+"""Bonus scrapes: spare capacity reads profiles ahead of their turn."""
 
 from chalicelib.core.database import lock_until_commit, scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
-from chalicelib.profiles.columns import PLANNABLE
+from chalicelib.platforms.interface import NoSpareCapacity, Reads
+from chalicelib.platforms.registry import PLATFORMS
+from chalicelib.work.run import Run
 
-# Whatever is duty today is left to the planners.
-_CANDIDATES = f"""
-    select p.id from social_profiles p
-    where p.platform = %(platform)s and {PLANNABLE} and {rotation.UNREAD_TODAY}
-      and p.missing_since is null and not ({rotation.IS_PRIORITY} or {rotation.DUE}) and {{free}}
+# The nearest bucket first, then the most followers. Whatever is duty today is left out.
+_CANDIDATES = """
+    select (profile).id from {standing}(%(day_start)s)
+    where is_plannable(profile) and is_unread_since(profile, %(day_start)s)
+      and (profile).missing_since is null and not tried and not read_daily
+      and (profile).id <> all(%(priority_ids)s::bigint[])
+      and not is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s)
       and not exists (
-        select from bonus_scrapes where date = %(today)s and social_profile_id = p.id)
-    order by mod(p.id - %(bucket)s + %(rotation_days)s, %(rotation_days)s),
-        (select followers_count from social_profile_daily_metrics
-         where social_profile_id = p.id order by date desc limit 1) desc nulls last, p.id
-    limit %(most)s
+        select from bonus_scrapes where date = %(today)s and social_profile_id = (profile).id)
+    order by days_until_turn(profile, %(bucket)s, %(rotation_days)s),
+        (select followers_count from newest_reading((profile).id)) desc nulls last, (profile).id
+    limit %(room)s
+"""
+
+_COUNT_AGAINST_CAP = """
+    insert into bonus_scrapes select %s, unnest(%s::bigint[])
+    on conflict do nothing returning social_profile_id
 """
 
 
-def obstacle(rt: Runtime, priority_waiting: int, others_waiting: int) -> str | None:
+def queue_bonus(run: Run, platform: str, dry_run: bool) -> None:
+    rt = run.rt
+    reads = PLATFORMS[platform].reads(rt)
+    if reason := reads.why_off():
+        run.console.result(reason)
+        return
+    if reason := _obstacle(rt, reads):
+        run.console.result(f"No bonus {reads.unit}: {reason}.")
+        return
+    queued = 0
+    try:
+        for batch in reads.bonus_batches(_candidates(rt, platform)):
+            queued += len(batch) if dry_run else _queue(rt, reads, batch)
+    except NoSpareCapacity as shortage:
+        run.console.note(str(shortage))
+    run.counts["queued"] = queued
+    verb = "Would queue" if dry_run else "Queued"
+    run.console.result(f"{verb} {queued} {PLATFORMS[platform].label} bonus {reads.unit}.")
+
+
+def count_against_cap(rt: Runtime, profile_ids: list[int]) -> list[int]:
+    """Return those that fit under today's cap. Call it in the transaction that queues them."""
+    lock_until_commit(rt.db, "bonus cap")
+    counted = rt.db.execute(_COUNT_AGAINST_CAP, [rt.today(), profile_ids[: _room_today(rt)]])
+    return [profile_id for (profile_id,) in counted]
+
+
+def _obstacle(rt: Runtime, reads: Reads) -> str | None:
     """Why no bonus work may be queued now, if anything stands against it."""
     settings = rt.settings
     if not settings.bonus_scraping_enabled:
         return "BONUS_SCRAPING_ENABLED is off"
     if rt.now().hour < settings.bonus_scraping_min_hour_utc:
         return f"it is before {settings.bonus_scraping_min_hour_utc:02}:00 UTC"
+    priority_waiting, others_waiting = reads.backlog()
     if (
         priority_waiting >= settings.bonus_scraping_idle_threshold_priority
         or others_waiting >= settings.bonus_scraping_idle_threshold_lowprio
     ):
         return f"{priority_waiting} priority and {others_waiting} other profiles are waiting"
-    if not room_today(rt):
+    if not _room_today(rt):
         return f"today's cap of {settings.bonus_scraping_max_daily_jobs} is reached"
     return None
 
 
-def room_today(rt: Runtime) -> int:
+def _room_today(rt: Runtime) -> int:
     used = scalar(rt.db, "select count(*) from bonus_scrapes where date = %s", [rt.today()])
     return max(0, rt.settings.bonus_scraping_max_daily_jobs - int(used))
 
 
-def candidates(rt: Runtime, platform: str, free: str, most: int | None = None) -> list[int]:
-    """Nearest bucket first, then most followers. `free` is the platform's own condition on `p`."""
-    room = room_today(rt)
-    values = rotation.parameters(rt, platform) | {
-        "priority_ids": priority_ids(rt, platform),
-        "most": min(most or room, room),
-    }
-    return [profile_id for (profile_id,) in rt.db.execute(_CANDIDATES.format(free=free), values)]
+def _candidates(rt: Runtime, platform: str) -> list[int]:
+    priority = priority_ids(rt, platform)
+    rows = rotation.select(rt, platform, _CANDIDATES, priority_ids=priority, room=_room_today(rt))
+    return [profile_id for (profile_id,) in rows]
 
 
-def claim(rt: Runtime, profile_ids: list[int]) -> list[int]:
-    """Count as many of them as fit against today's cap, and return those.
-
-    Call it in the transaction that queues them.
-    """
-    lock_until_commit(rt.db, "bonus cap")
-    claimed = rt.db.execute(
-        "insert into bonus_scrapes select %s, unnest(%s::bigint[])"
-        " on conflict do nothing returning social_profile_id",
-        [rt.today(), profile_ids[: room_today(rt)]],
-    )
-    return [profile_id for (profile_id,) in claimed]
+def _queue(rt: Runtime, reads: Reads, profile_ids: list[int]) -> int:
+    with rt.db.transaction():
+        counted = count_against_cap(rt, profile_ids)
+        reads.queue_bonus(counted)
+    return len(counted)

@@ -17,25 +17,27 @@ _LEADERS = """
         order by 1)
 """
 
-_CANDIDATE_VALUES = (
-    *("followers_count", "following_count", "video_count", "post_count"),
-    "abs(followers_growth_1d)",
-)
-
-_HIGHEST = ", ".join(f"max({value}) as value_{n}" for n, value in enumerate(_CANDIDATE_VALUES))
-_BEST = " union ".join(
-    f"(select id from highest where value_{n} > 0 order by value_{n} desc, id limit %(limit)s)"
-    for n in range(len(_CANDIDATE_VALUES))
-)
-
-_CANDIDATES = f"""
+_CANDIDATES = """
     with highest as materialized (
-        select social_profile_id as id, {_HIGHEST} from dashboard_daily_rollups
+        select social_profile_id as id, max(followers_count) as followers,
+            max(following_count) as following, max(video_count) as videos,
+            max(post_count) as posts, max(abs(followers_growth_1d)) as growth
+        from dashboard_daily_rollups
         where date >= %(since)s and platform = %(platform)s
           and reading_date > date - %(unread_days)s::integer
           and social_profile_id not in (select unnest(%(leaders)s::bigint[]))
         group by 1)
-    select array({_BEST} order by 1)
+    select array(
+        (select id from highest where followers > 0 order by followers desc, id limit %(limit)s)
+        union
+        (select id from highest where following > 0 order by following desc, id limit %(limit)s)
+        union
+        (select id from highest where videos > 0 order by videos desc, id limit %(limit)s)
+        union
+        (select id from highest where posts > 0 order by posts desc, id limit %(limit)s)
+        union
+        (select id from highest where growth > 0 order by growth desc, id limit %(limit)s)
+        order by 1)
 """
 
 

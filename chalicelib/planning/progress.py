@@ -7,52 +7,35 @@ from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
-from chalicelib.planning.youtube import HAS_ID
-from chalicelib.profiles.columns import PLANNABLE, PLATFORMS
+from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.profiles.workspaces import chosen_workspace
 from chalicelib.work.run import Run
 
 _PACE_WINDOW = timedelta(hours=1)
 _SHORTEST_PACE = timedelta(minutes=1)  # The first few readings must not pass for a pace.
 
-# Today's attempts, as `tried`: whether it was planned as duty, and whether all of them are over.
-_TRIED = {
-    "instagram": """(
-        select handle, bool_or(job_type = 'daily_scrape') as planned,
-            bool_and(finished_at is not null) as ended
-        from collector_jobs
-        where (finished_at is null or finished_at >= %(day_start)s) and job_type <> 'bonus_scrape'
-        group by handle) tried using (handle)""",
-    "youtube": """(
-        select social_profile_id, true as planned, outcome <> 'queued' as ended
-        from youtube_channel_updates where date = %(today)s
-        ) tried on tried.social_profile_id = p.id""",
-}
-
-# What the rotation calls for is due even if no planner has run.
-_DUE = f"""
-    select p.id, p.last_scraped_at, not {rotation.UNREAD_TODAY} as done,
-        {rotation.UNREAD_TODAY} and tried.ended as failed
-    from social_profiles p left join {{tried}}
-    where p.platform = %(platform)s and {PLANNABLE}
-      and (p.platform = 'instagram' or {HAS_ID})
-      and (tried.planned or {rotation.UNREAD_TODAY} and {rotation.DUE})
+# What the rotation calls for is due even if no planner has run. The two queries below start so.
+_WITH_DUE = """
+    with due as (
+        select (profile).id, (profile).last_scraped_at, not unread as done,
+            unread and ended as failed
+        from {standing}(%(day_start)s),
+            lateral (select is_unread_since(profile, %(day_start)s) as unread) today
+        where is_plannable(profile) and (planned or unread
+            and is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s)))
 """
 
-_COUNTS = """
-    count(*), count(*) filter (where done), count(*) filter (where failed),
-    max(last_scraped_at) filter (where done)
+_OVERALL = f"""{_WITH_DUE}
+    select count(*), count(*) filter (where done), count(*) filter (where failed),
+        count(*) filter (where done and last_scraped_at >= %(pace_since)s),
+        min(last_scraped_at) filter (where done), max(last_scraped_at) filter (where done)
+    from due
 """
 
-_OVERALL = f"""
-    select {_COUNTS}, count(*) filter (where done and last_scraped_at >= %(pace_since)s),
-        min(last_scraped_at) filter (where done)
-    from ({_DUE}) due
-"""
-
-_BY_WORKSPACE = f"""
-    select workspace.name, {_COUNTS} from ({_DUE}) due
-    join watchers on social_profile_id = due.id
+_BY_WORKSPACE = f"""{_WITH_DUE}
+    select workspace.name, count(*), count(*) filter (where done), count(*) filter (where failed),
+        max(last_scraped_at) filter (where done)
+    from due join watchers on social_profile_id = due.id
     join workspaces workspace on workspace.id = workspace_id
     where workspace_id = %(workspace)s or %(workspace)s::bigint is null
     group by workspace.id order by lower(workspace.name)
@@ -73,13 +56,16 @@ class Progress(NamedTuple):
 def platform_progress(rt: Runtime, platform: str) -> Progress:
     """Today's duty work on a platform. A profile counts once, however many watch it."""
     now = rt.now()
-    values = rotation.parameters(rt, platform) | {"pace_since": now - _PACE_WINDOW}
-    query = _OVERALL.format(tried=_TRIED[platform])
-    ((due, done, failed, finish, lately, first),) = rt.db.execute(query, values, prepare=False)
-    if waiting := due - done - failed:
+    (counts,) = rotation.select(rt, platform, _OVERALL, pace_since=now - _PACE_WINDOW)
+    due, done, failed, done_lately, first_read, last_read = counts
+    waiting = due - done - failed
+    if not waiting:
+        finish = last_read
+    elif done_lately:
+        measured = max(min(now - first_read, _PACE_WINDOW), _SHORTEST_PACE)
+        finish = now + measured * waiting / done_lately
+    else:
         finish = None
-        if lately:
-            finish = now + max(min(now - first, _PACE_WINDOW), _SHORTEST_PACE) * waiting / lately
     return Progress(platform, None, due, done, failed, waiting, finish)
 
 
@@ -90,10 +76,9 @@ def workspace_progress(
 
     Workspaces stand in one line, so those still waiting get the platform's estimate.
     """
-    values = rotation.parameters(rt, overall.platform) | {"workspace": workspace_id}
-    query = _BY_WORKSPACE.format(tried=_TRIED[overall.platform])
+    counts = rotation.select(rt, overall.platform, _BY_WORKSPACE, workspace=workspace_id)
     rows = []
-    for name, due, done, failed, last_read in rt.db.execute(query, values, prepare=False):
+    for name, due, done, failed, last_read in counts:
         waiting = due - done - failed
         finish = overall.estimated_finish if waiting else last_read
         rows.append(Progress(overall.platform, name, due, done, failed, waiting, finish))

@@ -1,8 +1,10 @@
 """What every feature says about profiles. The command table reads this, so it loads no feature."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal, get_args
 
+# The values of the SQL type `platform`, for models and for packages below the registry.
 Platform = Literal["instagram", "youtube"]
 PLATFORMS: tuple[Platform, ...] = get_args(Platform)
 
@@ -22,3 +24,8 @@ PROFILE_URL = """case platform when 'instagram' then 'https://www.instagram.com/
 VIDEO_FILES = (
     "thumbnail_path, thumbnail_path_large, thumbnail_path_medium, thumbnail_path_thumbnail"
 )
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """A parameter for `%s::bigint[]`. For many ids this is far quicker than psycopg's own list."""
+    return "{" + ",".join(map(str, ids)) + "}"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.columns import VIDEO_FILES
 from chalicelib.work.alerts import clear_alert, raise_alert
 from chalicelib.work.run import Run
 
@@ -15,11 +14,11 @@ _ALERT = "undeleted-files"
 _KEYS_AT_ONCE = 1000
 
 # A video or profile that came back may have stored a new picture under its old key.
-_FORGET_KEYS_IN_USE = f"""
+_FORGET_KEYS_IN_USE = """
     delete from undeleted_files using (
         select thumbnail_path from social_profiles
         union all
-        select unnest(array[{VIDEO_FILES}]) from youtube_videos) in_use (path)
+        select * from platform_files()) in_use (path)
     where key = path
 """
 

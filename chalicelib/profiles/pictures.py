@@ -2,13 +2,14 @@
 
 import logging
 
+from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.profiles.picture_download import UnusablePicture, download_picture
 
 log = logging.getLogger(__name__)
 
-_WANTED = """
+_UNCOPIED_URL = """
     select thumbnail_url from social_profiles
     where id = %s and thumbnail_url <> '' and sanitized_at is null
       and picture_path(thumbnail_url) is distinct from picture_path(thumbnail_copied_url)
@@ -16,11 +17,11 @@ _WANTED = """
 
 
 def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
-    wanted = rt.db.execute(_WANTED, [profile_id]).fetchone()
-    if wanted is None:
+    url = scalar(rt.db, _UNCOPIED_URL, [profile_id])
+    if url is None:
         return
     try:
-        picture = download_picture(rt.settings, wanted[0])
+        picture = download_picture(rt.settings, url)
     except UnusablePicture as reason:
         # The next reading brings a fresh link and asks again.
         log.warning("Picture not copied: %s", reason, extra={"fields": {"profile": profile_id}})
@@ -31,7 +32,7 @@ def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
         current = rt.db.execute(
             "select thumbnail_path from social_profiles where id = %s and sanitized_at is null"
             " and picture_path(thumbnail_url) = picture_path(%s) for no key update",
-            [profile_id, wanted[0]],
+            [profile_id, url],
         ).fetchone()
         if current is None:
             return
@@ -41,5 +42,5 @@ def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
         rt.db.execute(
             "update social_profiles set thumbnail_path = %s, thumbnail_copied_url = %s"
             " where id = %s",
-            [key, wanted[0], profile_id],
+            [key, url, profile_id],
         )

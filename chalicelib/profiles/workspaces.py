@@ -1,3 +1,7 @@
+"""Workspaces, which are found by their name in any letter case."""
+
+import psycopg
+
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
@@ -30,3 +34,18 @@ def existing_workspace(rt: Runtime, name: str) -> int:
 def chosen_workspace(rt: Runtime, name: str | None) -> int | None:
     """The id that `--workspace` names, or None if the option was not given."""
     return None if name is None else existing_workspace(rt, name)
+
+
+def set_name(rt: Runtime, workspace_id: int, name: str) -> str:
+    """Return the name as it is stored."""
+    name = checked_name(name)
+    try:
+        rt.db.execute("update workspaces set name = %s where id = %s", [name, workspace_id])
+    except psycopg.errors.UniqueViolation:
+        raise PostboxError(f"There is already a workspace {name!r}.") from None
+    return name
+
+
+def remove_workspace(rt: Runtime, workspace_id: int) -> None:
+    """Its watchers, boards, imports and read tokens go with it."""
+    rt.db.execute("delete from workspaces where id = %s", [workspace_id])

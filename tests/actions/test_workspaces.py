@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 
+from chalicelib.actions import tracking
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
+from chalicelib.profiles.workspaces import find_workspace
 from tests.support.admin import Client
 from tests.support.collector import Collector, add_jobs
 from tests.support.imports import import_handles, progress, watched
@@ -42,6 +44,39 @@ def test_deleting_a_workspace_stops_only_what_nobody_else_wants(rt, command, clo
     assert "instagram.com/own/" in command("metrics:export").out
     assert progress(rt) == [("finished", 2, 2, 0)] * 2
     assert reader.get("/api/v1/profiles").status == 401
+
+
+def take_out(rt, command, handle, workspace):
+    profile_id = scalar(rt.db, "select id from social_profiles where handle = %s", [handle])
+    assert tracking.unwatch(rt, profile_id, find_workspace(rt, workspace))
+
+
+def delete_whole(rt, command, handle, workspace):
+    command("workspaces:delete", name=workspace, yes=True)
+
+
+@pytest.mark.parametrize("leave", [take_out, delete_whole])
+def test_a_waiting_import_gets_the_profile_that_its_last_watcher_leaves(rt, command, clock, leave):
+    collector = Collector(rt)
+    import_handles(rt, "x", workspace="a")
+    collector.drain()
+    clock.advance(days=5)
+    import_handles(rt, "x", workspace="b")
+    leave(rt, command, "x", "a")
+    assert collector.drain() == ["x"]
+    assert watched(rt) == {("b", "x")}
+    assert set(progress(rt)) == {("finished", 1, 1, 0)}
+    assert scalar(rt.db, "select tracking_enabled from social_profiles")
+
+
+def test_taking_one_profile_out_cancels_only_its_job(rt, command, collector):
+    add_jobs(rt, "own", "shared", "wanted")
+    import_handles(rt, "unread", workspace="Leaving")
+    take_out(rt, command, "own", "Leaving")
+    take_out(rt, command, "shared", "Leaving")
+    assert sorted(collector.drain()) == ["shared", "unread", "wanted"]
+    untracked = "select array(select handle from social_profiles where not tracking_enabled)"
+    assert scalar(rt.db, untracked) == ["own"]
 
 
 def test_nothing_is_deleted_in_a_dry_run_or_without_confirmation(command, collector):

@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 from chalicelib.access import tokens
-from chalicelib.collectors.jobs import INPUT_URL, queue_jobs
+from chalicelib.collectors.jobs import queue_profiles
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.web.application import create_app
@@ -32,12 +32,8 @@ def fill(rt, count):
         " from generate_series(1, %s) n",
         [result_for("@")["thumbnail_url"], count],
     )
-    wanted = f"""
-        select handle, 'daily_scrape' as job_type, mod(id, 4) * 10 as priority, false as awaited,
-            jsonb_build_object('job_type', 'daily_scrape', 'social_profile_id', id,
-                'input_url', {INPUT_URL}) as payload
-        from social_profiles"""
-    queue_jobs(rt, wanted, {})
+    for remainder in range(4):
+        queue_profiles(rt, range(remainder, count + 1, 4), remainder * 10)
     rt.db.execute("vacuum analyze")
     rt.db.execute("checkpoint")
 

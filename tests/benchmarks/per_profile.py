@@ -100,5 +100,5 @@ def planner(rt, day):
             rt.db.execute(
                 "insert into collector_jobs (created_at, source, handle, job_type, priority,"
                 " awaited, payload) values (%s, 'instagram', %s, 'daily_scrape', %s, false, %s)",
-                [today["now"], handle, 20 if profile_id in priority else 10, json.dumps(payload)],
+                [rt.now(), handle, 20 if profile_id in priority else 10, json.dumps(payload)],
             )

@@ -6,7 +6,7 @@ import pytest
 
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
-from chalicelib.imports.instagram import requeue_deferred
+from chalicelib.imports.items import resume_deferred
 from tests.support.collector import Collector, add_jobs, add_profiles
 from tests.support.imports import import_handles, progress, watched
 
@@ -126,10 +126,10 @@ def test_rate_limited_items_wait_until_they_are_requeued(rt, command):
         collector.fail(job, "rate_limited")
     assert "0 waiting, 3 deferred" in command("imports:show", id=1).err
     add_profiles(rt, "b", last_scraped_at=rt.now())
-    eligible = ("select unnest(%(allowed)s::text[])", {"allowed": ["a", "b", "other"]})
-    assert requeue_deferred(rt, *eligible, dry_run=True) == 2
+    eligible = ("instagram", ["a", "b", "other"])
+    assert resume_deferred(rt, *eligible, dry_run=True) == 2
     assert collector.lease() is None
-    assert requeue_deferred(rt, *eligible) == 2
+    assert resume_deferred(rt, *eligible) == 2
     assert [item[2] for item in items(command)] == ["waiting", "done", "deferred"]
     assert collector.drain() == ["a"]
     assert progress(rt) == [("running", 3, 2, 0), ("finished", 1, 1, 0)]

@@ -9,7 +9,7 @@ import pytest
 from chalicelib.core.database import scalar
 from chalicelib.imports.backfill import import_history
 from chalicelib.imports.history import Reading
-from chalicelib.profiles.links import Link
+from chalicelib.platforms.links import Link
 from tests.support.collector import Collector, add_profiles, handle_of
 from tests.support.imports import import_handles, progress, watched
 

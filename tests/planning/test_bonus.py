@@ -130,7 +130,7 @@ def test_the_cap_holds_when_many_claim_at_once(rt):
         own = Runtime(rt.settings, rt.now)
         with closing(own.database), own.db.transaction():
             start.wait(30)
-            claimed = bonus.claim(own, list(range(first, first + 15)))
+            claimed = bonus.count_against_cap(own, list(range(first, first + 15)))
             own.db.execute("select pg_sleep(0.02)")  # Uncommitted while the others count.
             return claimed
 
@@ -181,11 +181,11 @@ def test_youtube_bonus_leaves_the_duty_reserve(rt, youtube, command):
 
 def test_quota_that_others_spend_meanwhile_ends_the_run(rt, youtube, command, monkeypatch):
     channels_read_yesterday(rt, youtube, 300)
-    claim = bonus.claim
+    claim = bonus.count_against_cap
 
     def claim_while_others_spend(rt, ids):
         spend_down_to(rt, 1000)
         return claim(rt, ids)
 
-    monkeypatch.setattr(bonus, "claim", claim_while_others_spend)
+    monkeypatch.setattr(bonus, "count_against_cap", claim_while_others_spend)
     assert command(YOUTUBE).counts["queued"] == 100

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import requests
 
 from chalicelib.access import tokens
-from chalicelib.collectors.jobs import INPUT_URL, queue_jobs
+from chalicelib.collectors.jobs import queue_profiles
 from chalicelib.web.application import create_app
 
 JOBS = "/api/collector/jobs"
@@ -129,10 +129,6 @@ def add_profiles(rt, *handles, last_scraped_at=None):
 def add_jobs(rt, *handles, priority=10, job_type="daily_scrape"):
     """Store Instagram profiles and queue a job for each, in this order."""
     add_profiles(rt, *handles)
-    wanted = f"""
-        select handle, %(type)s::text as job_type, %(priority)s as priority, false as awaited,
-            jsonb_build_object('job_type', %(type)s::text, 'social_profile_id', id,
-                'input_url', {INPUT_URL}) as payload
-        from unnest(%(handles)s::text[]) with ordinality given(handle, place)
-        join social_profiles using (handle) where platform = 'instagram' order by place"""
-    queue_jobs(rt, wanted, {"type": job_type, "priority": priority, "handles": list(handles)})
+    query = "select handle, id from social_profiles where platform = 'instagram'"
+    ids = dict(rt.db.execute(f"{query} and handle = any(%s)", [list(handles)]).fetchall())
+    queue_profiles(rt, [ids[handle] for handle in handles], priority, job_type)

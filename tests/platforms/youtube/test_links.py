@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chalicelib.profiles.links import Link, find_links
+from chalicelib.platforms.links import Link, find_links
 
 CHANNEL, VIDEO = "UCabcdefghijklmnopqrst-_", "aB3_-xYz012"
 

@@ -7,4 +7,4 @@ REFUSALS = {"blocked": "this profile is blocked", "sanitized": "this profile was
 
 class Known(NamedTuple):
     profile_id: int
-    refusal: str | None  # A key of REFUSALS; None for a profile read within its rotation.
+    refusal: str | None  # A key of REFUSALS, or None if the profile may be watched.

@@ -1,13 +1,12 @@
-"""Looks up YouTube items through the API, or settles them where no call is needed."""
+"""Looks up the channels that imports name, and reports them to imports/settling.sql."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 
 from psycopg.types.json import Jsonb
 
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.runtime import Runtime
-from chalicelib.imports.known import Known
 from chalicelib.platforms.youtube.api.client import Api
 from chalicelib.platforms.youtube.api.outages import Outage
 from chalicelib.platforms.youtube.api.quota import QuotaWait
@@ -19,16 +18,17 @@ from chalicelib.platforms.youtube.channels.updates import (
     fetch_channels,
     store_channels,
 )
+from chalicelib.platforms.youtube.links import is_channel_id
 from chalicelib.platforms.youtube.queues import CHANNEL_QUEUE
 from chalicelib.platforms.youtube.videos.sync import request_sync
-from chalicelib.profiles.youtube_links import is_channel_id
+from chalicelib.profiles.known import Known
 from chalicelib.work.tasks import enqueue
 
 _VIDEO = "video/"
 _OWNER_QUERY = {"part": "snippet", "maxResults": IDS_PER_CALL}
 
 # A stored handle is trusted only while it is fresh and one channel's alone: handles change hands.
-_NEEDS_NO_CALL = """
+_KNOWN = """
     select external_id, id, import_refusal(profile) from social_profiles profile
     where platform = 'youtube' and external_id = any(string_to_array(%(references)s, ' '))
         and (last_scraped_at > %(fresh_since)s and title is not null
@@ -41,24 +41,45 @@ _NEEDS_NO_CALL = """
     group by reference having count(*) = 1
 """
 
-_OPEN = "platform = 'youtube' and status < 'done' and reference = any(%s)"
+_STILL_OPEN = """
+    select distinct reference from import_items
+    where platform = 'youtube' and status < 'done' and reference = any(%s)
+"""
+
+_PROFILE_IDS = """
+    select external_id, id from social_profiles where platform = 'youtube' and external_id = any(%s)
+"""
+
+# The channels whose open items belong to a run that asked for their videos, by who asked.
+_SYNCS_ASKED_FOR = """
+    select run.created_by, array_agg(profile.id) from import_items item
+    join import_runs run on run.id = item.run_id
+    join social_profiles profile on profile.id = (%s::jsonb ->> item.reference)::bigint
+    where item.platform = 'youtube' and item.status < 'done' and item.reference = any(%s)
+      and run.sync_videos and is_visible(profile)
+    group by run.created_by
+"""
 
 
-def needing_no_scrape(rt: Runtime, references: Iterable[str]) -> dict[str, Known]:
+def known_channels(rt: Runtime, references: list[str]) -> dict[str, Known]:
     fresh_since = rt.now() - timedelta(days=rt.settings.youtube_rotation_days)
     values = {"references": " ".join(references), "fresh_since": fresh_since}
-    rows = rt.db.execute(_NEEDS_NO_CALL, values, prepare=False)
+    rows = rt.db.execute(_KNOWN, values, prepare=False)
     return {reference: Known(profile_id, refusal) for reference, profile_id, refusal in rows}
 
 
-def dispatch(rt: Runtime, references: Collection[str], known: dict[str, Known]) -> None:
-    """Call last in the transaction that stored the run's items."""
-    # Like with like, so that the calls which take 50 ids are full.
-    unknown = sorted((r for r in references if r not in known), key=lambda r: r[0])
-    payloads = [{"references": batch} for batch in batches(unknown)]
+def queue_look_ups(rt: Runtime, references: list[str]) -> None:
+    # The first character tells the kind. Sorting by it fills the calls that take 50 ids.
+    by_kind = sorted(references, key=lambda reference: reference[0])
+    payloads = [{"references": batch} for batch in batches(by_kind)]
     enqueue(rt, CHANNEL_QUEUE, "import_channels", payloads)
-    if known:
-        _settle(rt, {reference: profile.profile_id for reference, profile in known.items()})
+
+
+def start_video_syncs(rt: Runtime, profile_ids: dict[str, int]) -> None:
+    """Call it before the items with these references are settled."""
+    rows = rt.db.execute(_SYNCS_ASKED_FOR, [Jsonb(profile_ids), list(profile_ids)])
+    for user, ids in rows.fetchall():
+        request_sync(rt, enable_sync(rt, ids, user))
 
 
 def import_channels(rt: Runtime, references: list[str]) -> None:
@@ -78,8 +99,7 @@ def import_channels(rt: Runtime, references: list[str]) -> None:
 
 
 def _still_open(rt: Runtime, references: list[str]) -> list[str]:
-    query = f"select distinct reference from import_items where {_OPEN}"
-    return [reference for (reference,) in rt.db.execute(query, [references])]
+    return [reference for (reference,) in rt.db.execute(_STILL_OPEN, [references])]
 
 
 def _look_up(api: Api, references: list[str]) -> Iterator[dict[str, Channel | None]]:
@@ -90,8 +110,8 @@ def _look_up(api: Api, references: list[str]) -> Iterator[dict[str, Channel | No
     for asked, items in api.by_id("videos", videos, _OWNER_QUERY, api.reserve):
         owners = {video.id: video.channel_id for video in map(Video.model_validate, items)}
         channel_ids |= {_VIDEO + video_id: owners.get(video_id) for video_id in asked}
-    wanted = [channel_id for channel_id in channel_ids.values() if channel_id]
-    channels = {channel.id: channel for channel in fetch_channels(api, wanted, api.reserve)}
+    existing = [channel_id for channel_id in channel_ids.values() if channel_id]
+    channels = {channel.id: channel for channel in fetch_channels(api, existing, api.reserve)}
     yield {reference: channels.get(channel_id) for reference, channel_id in channel_ids.items()}
     queries = [
         CHANNEL_QUERY
@@ -117,10 +137,11 @@ def _store(rt: Runtime, found: dict[str, Channel | None]) -> None:
         found = {reference: found[reference] for reference in _still_open(rt, list(found))}
         channels = {channel.id: channel for channel in found.values() if channel}
         store_channels(rt, list(channels.values()), track=True)
-        query = "select external_id, id from social_profiles where platform = 'youtube'"
-        rows = rt.db.execute(f"{query} and external_id = any(%s)", [list(channels)])
-        ids: dict[str | None, int] = dict(rows.fetchall())
-        _settle(rt, {reference: ids[c.id] for reference, c in found.items() if c})
+        ids: dict[str | None, int] = dict(rt.db.execute(_PROFILE_IDS, [list(channels)]).fetchall())
+        profile_ids = {reference: ids[c.id] for reference, c in found.items() if c}
+        start_video_syncs(rt, profile_ids)
+        settle = "select settle_import_items('youtube', %s, null, null, %s)"
+        rt.db.execute(settle, [Jsonb(profile_ids), rt.now()])
         absent = [reference for reference, channel in found.items() if not channel]
         _fail(rt, absent, "not_found", "YouTube does not know this channel or video.")
 
@@ -132,27 +153,8 @@ def _fail(rt: Runtime, references: list[str], code: str, message: str) -> None:
     )
 
 
-def _settle(rt: Runtime, profile_ids: dict[str, int]) -> None:
-    """Watch the profiles, and switch on the video sync for the runs that asked for it."""
-    asking = rt.db.execute(
-        "select created_by, array_agg(id) from ("
-        "  select created_by, (%s::jsonb ->> reference)::bigint as id from import_items"
-        f" join import_runs run on run.id = run_id where {_OPEN} and run.sync_videos"
-        ") wanted join social_profiles profile using (id)"
-        " where import_refusal(profile) is null group by created_by",
-        [Jsonb(profile_ids), list(profile_ids)],
-    )
-    for user, ids in asking.fetchall():
-        request_sync(rt, enable_sync(rt, ids, user))
-    settle = "select settle_import_items('youtube', %s, null, null, %s)"
-    rt.db.execute(settle, [Jsonb(profile_ids), rt.now()])
-
-
 def _mark(
     rt: Runtime, references: list[str], status: str, code: str | None, message: str | None
 ) -> None:
-    rt.db.execute(
-        "update import_items set status = %s, error_code = %s, error_message = %s"
-        f" where {_OPEN} and status <> %s",
-        [status, code, message, references, status],
-    )
+    query = "select mark_import_items('youtube', %s, %s, %s, %s)"
+    rt.db.execute(query, [references, status, code, message])

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chalicelib.profiles.links import Link, Unusable, find_links, parse_handle
+from chalicelib.platforms.links import Link, Unusable, find_links, parse_handle
 
 CHANNEL = "UCabcdefghijklmnopqrs_-1"
 

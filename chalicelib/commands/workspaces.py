@@ -1,0 +1,29 @@
+"""The `workspaces:` commands."""
+
+from chalicelib.actions import workspaces
+from chalicelib.core.rows import write_rows
+from chalicelib.profiles.workspaces import existing_workspace
+from chalicelib.work.run import Run
+
+
+def list_workspaces(run: Run, format: str) -> None:
+    rows = workspaces.all_workspaces(run.rt)
+    write_rows(run.console.out, format, workspaces.Workspace._fields, rows)
+
+
+def rename_workspace(run: Run, name: str, new_name: str) -> None:
+    run.console.result(f"{name} is now {workspaces.rename(run.rt, name, new_name)}.")
+
+
+def delete_workspace(run: Run, name: str, dry_run: bool, yes: bool) -> None:
+    workspace_id = existing_workspace(run.rt, name)
+    watched, alone, tokens = workspaces.at_stake(run.rt, workspace_id)
+    run.console.result(
+        f"{name} watches {watched:,} profiles. The {alone:,} that no other workspace watches stop"
+        f" being tracked and keep their history. Its boards, imports and {tokens:,} read tokens go."
+    )
+    if dry_run:
+        return
+    run.console.confirm(f"Delete {name} for good?", yes)
+    run.counts["untracked"] = workspaces.delete(run.rt, workspace_id)
+    run.console.result(f"Deleted {name}.")

@@ -1,0 +1,108 @@
+"""Instagram profiles are read through jobs in the collectors' queue."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from chalicelib.collectors import jobs, steering
+from chalicelib.collectors.jobs import Priority
+from chalicelib.core.clock import start_of
+from chalicelib.platforms.interface import Duty, ImportRun, Reads
+from chalicelib.profiles.columns import id_array
+from chalicelib.profiles.known import Known
+
+# What is due, and what a rate limit left unread. A deferred import queues its own job.
+# An open job is asked for again only to raise it, and never out of its retry's place in line.
+_TO_QUEUE = """
+    select priority, array_agg(id order by is_priority desc, id) from (
+        select p.id, p.handle, p.id = any(%(priority)s::bigint[]) as is_priority,
+            case when p.id = any(%(urgent_ids)s::bigint[]) then %(urgent)s else %(rotation)s end
+                as priority
+        from social_profiles p
+        left join instagram_recent_ends(%(day_start)s, %(waited_since)s, %(requeues)s) recent
+            on recent.handle = p.handle
+        where p.platform = 'instagram' and is_plannable(p) and recent.may_go_again is not false
+          and (p.id = any(%(due)s::bigint[])
+               or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
+          and not exists (
+            select from import_items
+            where status = 'deferred' and platform = 'instagram' and reference = p.handle)
+    ) due
+    where not exists (
+        select from collector_jobs job
+        where job.handle = due.handle and job.source = 'instagram' and job.finished_at is null
+          and job.job_type <> 'bonus_scrape' and (job.priority >= due.priority or job.retries > 0))
+    group by priority order by priority desc
+"""
+
+_IMPORTS_TO_RESUME = """
+    select reference from import_items where status = 'deferred' and platform = 'instagram'
+    except
+    select handle from instagram_recent_ends(%(day_start)s, %(waited_since)s, %(requeues)s)
+    where rate_limited and not may_go_again
+"""
+
+_BACKLOG = """
+    select count(*) filter (where priority >= %(urgent)s),
+        count(*) filter (where priority < %(urgent)s)
+    from collector_jobs where source = 'instagram' and finished_at is null
+"""
+
+_KNOWN = """
+    select handle, id, import_refusal(profile) from social_profiles profile
+    where platform = 'instagram' and handle = any(string_to_array(%s, ' '))
+        and (last_scraped_at > %s or import_refusal(profile) is not null)
+"""
+
+
+class InstagramReads(Reads):
+    standing = "instagram_standing"
+    unit = "jobs"
+    duty_summary = "{queued} Instagram jobs"
+
+    def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
+        values = self._retry_limits() | {
+            "due": id_array(duty.due),
+            "priority": id_array(duty.priority),
+            "urgent_ids": id_array(duty.priority + duty.overdue),
+            "urgent": Priority.URGENT.value,
+            "rotation": Priority.ROTATION.value,
+        }
+        queued = 0
+        for priority, ids in self.rt.db.execute(_TO_QUEUE, values, prepare=False).fetchall():
+            queued += len(ids) if dry_run else jobs.queue_profiles(self.rt, ids, priority)
+        return {"queued": queued}
+
+    def queue_first(self, profile_id: int) -> None:
+        jobs.queue_profiles(self.rt, [profile_id], steering.top_priority(self.rt))
+
+    def backlog(self) -> tuple[int, int]:
+        urgent, others = self.rt.database.fetch(_BACKLOG, {"urgent": Priority.URGENT.value})
+        return urgent, others
+
+    def bonus_batches(self, candidates: list[int]) -> Iterator[list[int]]:
+        yield candidates[: self.rt.settings.bonus_scraping_chunk_size]
+
+    def queue_bonus(self, profile_ids: list[int]) -> None:
+        priority = self.rt.settings.bonus_scraping_job_priority
+        jobs.queue_profiles(self.rt, profile_ids, priority, "bonus_scrape")
+
+    def known(self, references: list[str]) -> dict[str, Known]:
+        fresh_since = self.rt.now() - timedelta(days=self.rt.settings.instagram_rotation_days)
+        rows = self.rt.db.execute(_KNOWN, [" ".join(references), fresh_since], prepare=False)
+        return {handle: Known(profile_id, refusal) for handle, profile_id, refusal in rows}
+
+    def queue_import(self, run: ImportRun, unknown: list[str], known: dict[str, Known]) -> None:
+        jobs.queue_imported(self.rt, "instagram", unknown, run._asdict())
+
+    def imports_to_resume(self) -> list[str]:
+        rows = self.rt.db.execute(_IMPORTS_TO_RESUME, self._retry_limits())
+        return [handle for (handle,) in rows]
+
+    def _retry_limits(self) -> dict[str, Any]:
+        now, settings = self.rt.now(), self.rt.settings
+        return {
+            "day_start": start_of(now.date()),
+            "waited_since": now - timedelta(minutes=settings.rate_limited_wait_minutes),
+            "requeues": settings.rate_limited_requeues_per_day,
+        }

@@ -1,0 +1,116 @@
+"""What a platform's folder gives the rest of Postbox.
+
+It stores what it has read by calling the functions of the `profiles` package.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from chalicelib.core.runtime import Runtime
+    from chalicelib.core.settings import Settings
+    from chalicelib.profiles.known import Known
+
+
+class NoProfile(ValueError):
+    """A link or handle names no profile. The message tells the user why."""
+
+
+class NoSpareCapacity(Exception):
+    """Bonus work must end early. The message tells the operator why."""
+
+
+class WebAddress(NamedTuple):
+    subdomain: str  # In lower case and with its dot, or empty.
+    site: str
+    segments: list[str]  # Of the decoded path.
+    query: str
+
+
+class Platform(NamedTuple):
+    """The part that is cheap to import. A "reference" is text without spaces for one profile."""
+
+    name: str
+    label: str
+    key_column: Literal["handle", "external_id"]  # What identifies a row of social_profiles.
+    rotation_days: Callable[[Settings], int]
+    sites: tuple[str, ...]
+    # These two return a reference, or raise NoProfile.
+    parse_link: Callable[[WebAddress], str]
+    parse_handle: Callable[[str], str]
+    is_id: Callable[[str], bool]  # Whether bare text is a reference that only this platform has.
+    reads: Callable[[Runtime], Reads]
+
+
+class Duty(NamedTuple):
+    """Profile ids, as the rotation sees them today."""
+
+    due: list[int]  # To be read today, and not read yet.
+    priority: list[int]  # Read every day, and first. Some may have been read already.
+    overdue: list[int]  # Due, and missed on their last turn.
+
+
+class ImportRun(NamedTuple):
+    run_id: int
+    workspace_id: int
+    created_by: int
+
+
+class Reads(ABC):
+    """How reads are asked for. Every `queue_` method is called inside a transaction."""
+
+    # The name of an SQL function of the day's start, with a row for each readable profile:
+    #   profile     its row of social_profiles
+    #   read_daily  whether the platform wants it read every day
+    #   tried       whether any read has been asked for today
+    #   planned     whether one was asked for as duty
+    #   ended       whether all of them, bonus work aside, are over
+    standing: str
+    unit: str  # What its reads are called, in the plural.
+    duty_summary: str  # Formatted with the counts of `queue_duty`.
+
+    def __init__(self, rt: Runtime) -> None:
+        self.rt = rt
+
+    def why_off(self) -> str | None:
+        """Why nothing can be read, such as a missing key."""
+        return None
+
+    @abstractmethod
+    def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
+        """Ask for what has not been asked for yet. Return counts, among them `queued`."""
+
+    @abstractmethod
+    def queue_first(self, profile_id: int) -> None:
+        """Have one profile read before all other work."""
+
+    @abstractmethod
+    def backlog(self) -> tuple[int, int]:
+        """How many profiles wait with priority, and how many without."""
+
+    @abstractmethod
+    def bonus_batches(self, candidates: list[int]) -> Iterator[list[int]]:
+        """The leading candidates that spare capacity can read. It may raise NoSpareCapacity."""
+
+    @abstractmethod
+    def queue_bonus(self, profile_ids: list[int]) -> None:
+        """Have these read when there is nothing else to do."""
+
+    @abstractmethod
+    def known(self, references: list[str]) -> dict[str, Known]:
+        """The profiles that an import need not read: fresh ones, and those that it must refuse."""
+
+    @abstractmethod
+    def queue_import(self, run: ImportRun, unknown: list[str], known: dict[str, Known]) -> None:
+        """Ask for the unknown references. Their outcome must reach `settle_import_items`."""
+
+    def imports_to_resume(self) -> list[str]:
+        """The references of the deferred import items that planning should queue again."""
+        return []
+
+    def lock_files(self, profile_id: int) -> list[str]:
+        """The keys of the files that the platform keeps for a profile, with their rows locked."""
+        return []

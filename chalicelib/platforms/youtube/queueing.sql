@@ -1,0 +1,17 @@
+-- See `Reads.standing` in platforms/interface.py.
+create or replace function youtube_standing(p_day_start timestamptz) returns table (
+    profile social_profiles, read_daily boolean, tried boolean, planned boolean, ended boolean
+) language sql stable as $$
+    select p, p.pro_enabled, today.date is not null, today.date is not null,
+        today.outcome <> 'queued'
+    from social_profiles p left join youtube_channel_updates today
+        on today.social_profile_id = p.id and today.date = (p_day_start at time zone 'UTC')::date
+    where p.platform = 'youtube' and p.external_id is not null
+$$;
+
+-- The keys of a video's stored pictures. Some may be null.
+create or replace function files_of_video(video youtube_videos) returns text[]
+language sql immutable as $$
+    select array[video.thumbnail_path, video.thumbnail_path_large, video.thumbnail_path_medium,
+        video.thumbnail_path_thumbnail]
+$$;
