@@ -88,3 +88,12 @@ def let_go(rt: Runtime, workspace_id: int, profile_id: int | None, reason: str) 
     untracked = watchers.untrack_watched_alone(rt, workspace_id, profile_id)
     lock_settling(rt)
     return untracked
+
+
+def __getattr__(name: str) -> object:
+    """The names that the command table still uses. This points up the layers."""
+    if name not in ("list_workspaces", "rename_workspace", "delete_workspace"):
+        raise AttributeError(name)
+    from chalicelib.commands import workspaces as commands
+
+    return getattr(commands, name)
