@@ -22,7 +22,7 @@ from chalicelib.local.postgres import EmbeddedPostgres
 from tests.support.clock import FakeClock
 from tests.support.isolation import isolate_environment
 
-pytest_plugins = ["tests.support.youtube"]
+pytest_plugins = ["tests.support.youtube", "tests.support.instagram"]
 
 isolate_environment()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

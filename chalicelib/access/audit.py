@@ -7,16 +7,16 @@ from psycopg.types.json import Jsonb
 from chalicelib.access.viewers import Viewer
 from chalicelib.core.database import scalar
 
+_BEGIN = """
+    insert into audit_entries (at, user_name, token_id, address, action, target, details)
+    values (%s, %s, %s, %s, %s, %s, %s) returning id
+"""
+
 
 def begin(viewer: Viewer, action: str, target: str | None, details: dict[str, Any]) -> int:
+    who = [viewer.name, viewer.token_id, viewer.address]
     entry: int = scalar(
-        viewer.rt.db,
-        "insert into audit_entries (at, user_name, token_id, address, action, target, details)"
-        " values (%s, %s, %s, %s, %s, %s, %s) returning id",
-        [
-            *(viewer.rt.now(), viewer.name, viewer.token_id, viewer.address),
-            *(action, target, Jsonb(details)),
-        ],
+        viewer.rt.db, _BEGIN, [viewer.rt.now(), *who, action, target, Jsonb(details)]
     )
     return entry
 

@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from psycopg import sql
+
 from chalicelib.access.tokens import Ability, hash_secret
 from chalicelib.core.errors import Refusal
 from chalicelib.core.runtime import Runtime
@@ -22,22 +24,25 @@ _REFUSALS = {
 }
 
 
-def guarded(work: str, then: str = "null") -> str:
+_GUARDED = sql.SQL("""
+    select refusal, remaining, retry_after, outcome, {then} from (
+        select *, case when refusal is null then {work} end as outcome
+        from admit_request(
+            %(token_id)s, %(token_hash)s, %(ability)s, %(address)s, %(limit)s, %(now)s)
+        offset 0
+    ) admission""")
+
+
+def guarded(work: sql.Composable, then: sql.Composable = sql.NULL) -> str:
     """A statement that evaluates the SQL expression `work` for an admitted caller only.
 
     Both expressions see `client_id`, `token_id` and `held_back`; `then` also sees the work's value
     as `outcome`.
     """
-    return f"""
-        select refusal, remaining, retry_after, outcome, {then} from (
-            select *, case when refusal is null then {work} end as outcome
-            from admit_request(
-                %(token_id)s, %(token_hash)s, %(ability)s, %(address)s, %(limit)s, %(now)s)
-            offset 0
-        ) admission"""
+    return _GUARDED.format(work=work, then=then).as_string()
 
 
-_NO_WORK = guarded("null")
+_NO_WORK = guarded(sql.NULL)
 
 
 @lru_cache(maxsize=1024)

@@ -13,8 +13,7 @@ declare
 begin
     select t.id, t.collector_client_id, case
         when t.id <> p_token_id then 'unauthenticated'
-        when t.expires_at <= p_now then 'token_expired'
-        when t.revoked_at is not null then 'token_revoked'
+        when token_state(t, p_now) <> 'active' then 'token_' || token_state(t, p_now)
         when p_ability <> all(t.abilities) and (p_ability <> 'read' or 'admin' <> all(t.abilities))
             then 'ability_missing'
         when t.allowed_ips is not null and (p_address <<= any(t.allowed_ips)) is not true

@@ -8,8 +8,9 @@ from datetime import UTC, date, datetime, time
 from typing import Literal
 from uuid import UUID
 
-from chalicelib.core.database import lock_until_commit, scalar
-from chalicelib.core.errors import UsageError
+from chalicelib.access import clients
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 
@@ -24,6 +25,23 @@ STATE = """case when revoked_at is not null then 'revoked'
 # The same, with the table named `r`.
 REQUESTS_24H = """(select coalesce(sum(request_count), 0)::bigint from api_token_usage_logs
     where token_id = r.id and hour > %(now)s - interval '24 hours')"""
+
+_ISSUE = """
+    insert into personal_access_tokens (name, token, abilities, collector_client_id, user_id,
+        workspace_id, allowed_ips, expires_at, created_at, created_by)
+    values (%(name)s, %(hash)s, array[%(ability)s], %(client)s, %(user)s,
+        %(workspace)s, %(networks)s::text[]::inet[], %(expires_at)s, %(now)s, %(created_by)s)
+    returning id
+"""
+
+# The hash is remembered, so that an import cannot bring the token back.
+_DELETE = """
+    with deleted as (
+        delete from personal_access_tokens where id = %s and revoked_at is not null
+        returning token, collector_client_id
+    ), remembered as (insert into deleted_tokens select token from deleted on conflict do nothing)
+    select collector_client_id from deleted
+"""
 
 
 def hash_secret(secret: str) -> str:
@@ -69,19 +87,21 @@ def issue(
         raise UsageError("The expiry date is in the past.")
     secret = secrets.token_hex(24)
     with rt.db.transaction():
-        client = _client_named(rt, name) if ability == "collector" else None
+        client = clients.named(rt, name) if ability == "collector" else None
         user = None if client else _user_named(rt, name)
-        token_id = scalar(
-            rt.db,
-            "insert into personal_access_tokens (name, token, abilities, collector_client_id,"
-            " user_id, workspace_id, allowed_ips, expires_at, created_at, created_by)"
-            " values (%s, %s, %s, %s, %s, %s, %s::text[]::inet[], %s, %s, %s) returning id",
-            [
-                *(name, hash_secret(secret), [ability], client, user, workspace_id),
-                networks,
-                *(expires_at, rt.now(), created_by),
-            ],
-        )
+        values = {
+            "name": name,
+            "hash": hash_secret(secret),
+            "ability": ability,
+            "client": client,
+            "user": user,
+            "workspace": workspace_id,
+            "networks": networks,
+            "expires_at": expires_at,
+            "now": rt.now(),
+            "created_by": created_by,
+        }
+        token_id = scalar(rt.db, _ISSUE, values)
     return f"{token_id}|{secret}"
 
 
@@ -95,6 +115,16 @@ def revoke(rt: Runtime, token_id: int, revoked_by: int = COMMAND_LINE_USER) -> b
     return changed.rowcount == 1
 
 
+def delete(rt: Runtime, token_id: int) -> UUID | None:
+    """Delete a revoked token. Return its client's id if that had no other, and so went with it."""
+    with rt.db.transaction():
+        clients.lock_names(rt)
+        deleted = rt.db.execute(_DELETE, [token_id]).fetchone()
+        if deleted is None:
+            raise PostboxError("Only a revoked token can be deleted. Revoke it first.")
+        return clients.delete_if_orphaned(rt, deleted[0])
+
+
 def set_allow_list(rt: Runtime, token_id: int, allowed_ips: Iterable[str]) -> None:
     rt.db.execute(
         "update personal_access_tokens set allowed_ips = %s::text[]::inet[] where id = %s",
@@ -104,18 +134,6 @@ def set_allow_list(rt: Runtime, token_id: int, allowed_ips: Iterable[str]) -> No
 
 def _as_text(allowed_ips: Iterable[str]) -> list[str] | None:
     return [str(network) for network in parse_allow_list(allowed_ips) or ()] or None
-
-
-def _client_named(rt: Runtime, name: str) -> UUID:
-    # Imported clients may share a name, so no unique index can settle this race.
-    lock_until_commit(rt.db, "clients")
-    query = "select id from collector_clients where name = %s order by created_at limit 1"
-    client: UUID = scalar(rt.db, query, [name]) or scalar(
-        rt.db,
-        "insert into collector_clients (name, created_at) values (%s, %s) returning id",
-        [name, rt.now()],
-    )
-    return client
 
 
 def _user_named(rt: Runtime, name: str) -> int:

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+from psycopg import sql
+
 from chalicelib.access.guard import Caller, guarded
 from chalicelib.core.runtime import Runtime
 
-_TOKEN_ID = guarded("token_id")
+_TOKEN_ID = guarded(sql.Identifier("token_id"))
 
 _VIEWER = """
     select t.id, u.id, u.name, 'admin' = any(abilities), w.id, w.name

@@ -3,14 +3,13 @@
 from datetime import timedelta
 from uuid import UUID
 
+from chalicelib.access import clients
 from chalicelib.collectors import suspension
 from chalicelib.collectors.symptoms import code_warnings, rate_anomalies
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.alerts import clear_alert, raise_alert, sync_alerts
 from chalicelib.work.run import Run
-
-_PLATFORM_ALERT = "platform:instagram"
 
 _CLIENTS = """
     select id, name, w.error_rate, jobs from collector_clients
@@ -30,6 +29,13 @@ _FLEET_WORKS = """
     from (select avg(failed) > %(rate)s from calls group by client_id) collectors (affected)
 """
 
+_START_PLATFORM_PROBLEM = """
+    insert into platform_problems
+    select source, %s from collector_failures failure join collector_jobs job on job.id = job_id
+    order by failure.id desc limit 1
+    returning platform
+"""
+
 
 def evaluate(run: Run) -> None:
     rt = run.rt
@@ -40,8 +46,7 @@ def evaluate(run: Run) -> None:
     values = {"policy": rt.settings.policy(), "now": rt.now()}
     for client, name, rate, jobs in rt.db.execute(_CLIENTS, values).fetchall():
         level = _level(rt, rate, platform_problem)
-        query = "update collector_clients set health = %s, error_rate = %s where id = %s"
-        rt.db.execute(query, [level, rate, client])
+        clients.set_health(rt, client, level, rate)
         names[client] = name
         if level == "critical":
             reason = f"{name} is suspended: it failed {rate:.0%} of its last {jobs} jobs."
@@ -91,9 +96,9 @@ def _track_platform_problem(rt: Runtime) -> bool:
             blame = "select blame_for_failures(null, %s, %s)"
             if scalar(rt.db, blame, [settings.policy(), now]) != "platform":
                 return False
-            rt.db.execute("insert into platform_problems values ('instagram', %s)", [now])
+            platform = scalar(rt.db, _START_PLATFORM_PROBLEM, [now])
             message = "Most collectors are failing at once. Retries are slowed and cost no attempt."
-            raise_alert(rt, _PLATFORM_ALERT, "critical", message)
+            raise_alert(rt, f"platform:{platform}", "critical", message)
             return True
         # Longer than a retry's wait, or a quiet spell between two rounds would pass for recovery.
         values = {
@@ -105,7 +110,7 @@ def _track_platform_problem(rt: Runtime) -> bool:
         if not scalar(rt.db, _FLEET_WORKS, values):
             return True
         # The outage's failures must not suspend anyone afterwards.
-        rt.db.execute("update collector_clients set judged_from = %s", [now])
-        rt.db.execute("delete from platform_problems")
-        clear_alert(rt, _PLATFORM_ALERT)
+        clients.judge_all_afresh(rt)
+        platform = scalar(rt.db, "delete from platform_problems returning platform")
+        clear_alert(rt, f"platform:{platform}")
         return False

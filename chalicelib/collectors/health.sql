@@ -13,7 +13,7 @@ create or replace function record_failure(
                 where finished_at > failed_job_at and finished_at < job.created_at
                   and status = 'completed'
                 order by finished_at limit 1) another
-            where platform = 'instagram' and handle = job.handle
+            where social_profiles.id = profile_id_of(job.source, job.handle)
               and failed_job_at > coalesce(last_scraped_at, '-infinity'))
     from collector_jobs job where id = p_job
 $$;

@@ -10,10 +10,6 @@ from chalicelib.core.fields import Model, StorableText, Text
 from chalicelib.profiles.columns import Platform
 
 
-class LeaseRequest(Model):
-    source: Platform = "instagram"
-
-
 class ReportRequest(Model):
     lease_next: bool = Field(False, description="Also lease a job and return it as `next_job`.")
 

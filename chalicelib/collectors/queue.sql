@@ -5,25 +5,45 @@
 -- Plans are cached, and one made while the queue was short must still serve when it is long: that
 -- is what the `set enable_...` clauses are for.
 
+-- The one way in which a job fails for good. The caller has locked it.
+create or replace function give_up_job(p_job uuid, p_code text, p_message text, p_now timestamptz)
+returns void language plpgsql as $$
+declare
+    v_job record;
+begin
+    update collector_jobs set
+        status = 'failed', finished_at = p_now, lease_expires_at = null,
+        error_code = p_code, error_message = p_message
+    where id = p_job
+    returning source, handle, created_at into v_job;
+    -- A rate limit says nothing about the profile.
+    if p_code <> 'rate_limited' then
+        perform note_failed_job(profile_id_of(v_job.source, v_job.handle), v_job.created_at);
+    end if;
+end $$;
+
 create or replace function recover_expired_leases(p_max_attempts integer, p_now timestamptz)
 returns void language plpgsql as $$
 declare
     -- An outage may show as invalid results, whose leases run out.
     v_outage boolean := exists (select from platform_problems);
+    v_job record;
 begin
-    -- They keep their priority and position, so one order holds across them and queued jobs.
-    update collector_jobs set
-        status = case when v_outage or attempts < p_max_attempts
-            then 'queued' else 'failed' end::job_status,
-        finished_at = case when not v_outage and attempts >= p_max_attempts then p_now end,
-        error_code = case when v_outage or attempts < p_max_attempts
-            then 'lease_expired' else 'attempts_exhausted' end,
-        attempts = attempts - (v_outage and not is_retest)::integer,
-        error_message = 'The lease ran out.',
-        lease_expires_at = null
-    where id = any(array(
-        select id from collector_jobs
-        where status = 'leased' and lease_expires_at <= p_now for update skip locked));
+    for v_job in
+        select id, attempts from collector_jobs
+        where status = 'leased' and lease_expires_at <= p_now for update skip locked
+    loop
+        if v_job.attempts >= p_max_attempts and not v_outage then
+            perform give_up_job(v_job.id, 'attempts_exhausted', 'The lease ran out.', p_now);
+        else
+            -- It keeps its priority and position, so one order holds across all open jobs.
+            update collector_jobs set
+                status = 'queued', lease_expires_at = null,
+                attempts = attempts - (v_outage and not is_retest)::integer,
+                error_code = 'lease_expired', error_message = 'The lease ran out.'
+            where id = v_job.id;
+        end if;
+    end loop;
 end $$;
 
 -- The next job as the API's JSON, or null.
@@ -50,7 +70,9 @@ begin
         select id from collector_jobs
         where status = 'queued' and source = p_source
           and (excluded_collector_id = p_client and excluded_until > p_now
-               or retry_at > p_now) is not true
+               or retry_at > p_now
+               or needs_browser_until > p_now
+                  and (select is_built_in from collector_clients where id = p_client)) is not true
         order by priority desc, position limit 1 for update skip locked)
     returning format(
         '{"id":"%s","source":"%s","status":"%s","priority":%s,"payload":%s,"lease_expires_at":"%s"}',
@@ -122,7 +144,7 @@ declare
     v_job record;
     v_blame text;  -- Null if the job itself may be at fault.
 begin
-    select handle, created_at, is_retest,
+    select source, handle,
         attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
     into v_job from collector_jobs
     where id = p_job and collector_client_id = p_client and lease_expires_at > p_now for update;
@@ -132,8 +154,9 @@ begin
 
     perform record_failure(p_client, p_job, p_code, p_message, p_now);
     if p_code = 'not_found' then
-        perform count_not_found(id, (p_policy -> 'missing_after_days')::integer, p_now)
-        from social_profiles where platform = 'instagram' and handle = v_job.handle;
+        perform count_not_found(
+            profile_id_of(v_job.source, v_job.handle),
+            (p_policy -> 'missing_after_days')::integer, p_now);
     end if;
 
     if exists (select from platform_problems) then
@@ -145,13 +168,8 @@ begin
     end if;
 
     if not p_retry or v_job.spent and v_blame is null then
-        update collector_jobs set
-            status = 'failed', finished_at = p_now, lease_expires_at = null,
-            error_code = case when p_retry then 'attempts_exhausted' else p_code end,
-            error_message = p_message
-        where id = p_job;
-        update social_profiles set failed_job_at = v_job.created_at
-        where platform = 'instagram' and handle = v_job.handle and p_code <> 'rate_limited';
+        perform give_up_job(
+            p_job, case when p_retry then 'attempts_exhausted' else p_code end, p_message, p_now);
         return 'failed';
     end if;
 

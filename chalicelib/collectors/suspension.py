@@ -7,6 +7,7 @@ import math
 from datetime import timedelta
 from uuid import UUID
 
+from chalicelib.access import clients
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, Refusal
@@ -37,30 +38,21 @@ def alert_key(client: UUID) -> str:
 
 def suspend(rt: Runtime, client: UUID, reason: str) -> None:
     with rt.db.transaction():
-        rt.db.execute(
-            "update collector_clients set suspended_at = %s, retest_at = %s, retest_leases = 0"
-            " where id = %s",
-            [rt.now(), rt.now() + _retest_wait(rt), client],
-        )
+        clients.suspend(rt, client, rt.now() + _retest_wait(rt))
         _requeue_held_jobs(rt, client)
         raise_alert(rt, alert_key(client), "critical", reason)
 
 
 def pause(rt: Runtime, client: UUID) -> None:
     with rt.db.transaction():
-        query = "update collector_clients set paused_at = coalesce(paused_at, %s) where id = %s"
-        rt.db.execute(query, [rt.now(), client])
+        clients.pause(rt, client)
         _requeue_held_jobs(rt, client)
 
 
 def reinstate(rt: Runtime, client: UUID) -> None:
     """End a pause or a suspension, with a fresh window."""
     with rt.db.transaction():
-        rt.db.execute(
-            "update collector_clients set paused_at = null, suspended_at = null, retest_at = null,"
-            " judged_from = %s, health = 'healthy', error_rate = null where id = %s",
-            [rt.now(), client],
-        )
+        clients.reinstate(rt, client)
         clear_alert(rt, alert_key(client))
 
 
@@ -84,15 +76,12 @@ def review(rt: Runtime, client: UUID) -> str:
         if now >= retest_at and leases < tests:
             return "retest"
         if now >= retest_at and not still_working:
-            rt.db.execute(
-                "update collector_clients set retest_at = %s, retest_leases = 0 where id = %s",
-                [now + _retest_wait(rt), client],
-            )
+            clients.schedule_retests(rt, client, now + _retest_wait(rt))
         return "suspended"
 
 
-def lease_despite(rt: Runtime, client: UUID, source: str) -> str | None:
-    """Answer the lease call of a client that the guard found held back."""
+def lease_after_review(rt: Runtime, client: UUID, source: str) -> str | None:
+    """Lease a job for a client that may be held back: a re-test, or a refusal if it still is."""
     settings = rt.settings
     with rt.db.transaction():
         state = review(rt, client)
@@ -113,8 +102,7 @@ def _mark_as_retest(rt: Runtime, client: UUID, job: str) -> None:
         " where id = (%s::json ->> 'id')::uuid",
         [job],
     )
-    query = "update collector_clients set retest_leases = retest_leases + 1 where id = %s"
-    rt.db.execute(query, [client])
+    clients.count_retest_leases(rt, client, 1)
 
 
 def _requeue_held_jobs(rt: Runtime, client: UUID) -> None:
@@ -145,7 +133,7 @@ def reinstate_command(run: Run, name: str) -> None:
 
 def _clients_named(rt: Runtime, name: str) -> list[UUID]:
     query = "select array_agg(id) from collector_clients where name = %s"
-    clients: list[UUID] | None = scalar(rt.db, query, [name])
-    if clients is None:
+    named: list[UUID] | None = scalar(rt.db, query, [name])
+    if named is None:
         raise PostboxError(f"There is no collector {name!r}. See `postbox collectors:list`.")
-    return clients
+    return named

@@ -8,13 +8,18 @@ from chalice.app import Response
 from chalicelib.collectors import models, queue
 from chalicelib.core.errors import Refusal
 from chalicelib.platforms.instagram import results
-from chalicelib.platforms.instagram.models import CompleteReply, CompleteRequest
+from chalicelib.platforms.instagram.models import (
+    SOURCE,
+    CompleteReply,
+    CompleteRequest,
+    LeaseRequest,
+)
 from chalicelib.web.bodies import read_json, read_model
 from chalicelib.web.routes import Call, Route, json_reply
 
 
 def lease(call: Call) -> Response:
-    job = queue.lease(call.caller, read_model(call.request, models.LeaseRequest).source)
+    job = queue.lease(call.caller, read_model(call.request, LeaseRequest).source)
     return json_reply(f'{{"job":{job or "null"}}}')
 
 
@@ -35,7 +40,7 @@ def complete(call: Call, job: str) -> Response:
 
 def fail(call: Call, job: str) -> Response:
     request = read_model(call.request, models.FailRequest)
-    status, next_job = queue.fail(call.caller, job, request)
+    status, next_job = queue.fail(call.caller, job, request, SOURCE)
     return _report_reply(job, f'"status":"{status}"', request, next_job)
 
 
@@ -62,7 +67,7 @@ ROUTES = (
         f"{_JOBS}/lease",
         lease,
         summary="Lease the next job: highest priority first, then oldest",
-        request=models.LeaseRequest,
+        request=LeaseRequest,
         reply=models.LeaseReply,
     ),
     _route("GET", f"{_JOBS}/stats", stats, summary="Count open jobs", reply=models.StatsReply),

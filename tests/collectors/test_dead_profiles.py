@@ -75,3 +75,17 @@ def test_a_missing_profile_stays_weekly_whatever_its_try_fails_with(rt, command,
             tried.append(day)
         clock.advance(days=1)
     assert tried == [0, 1, 2, 9, 16]
+
+
+def test_a_missing_profile_whose_leases_all_run_out_waits_a_week(rt, clock, command):
+    add_jobs(rt, "gone")
+    rt.db.execute(
+        "update social_profiles set missing_since = %(then)s, last_not_found_on = %(then)s",
+        {"then": clock() - timedelta(days=7)},
+    )
+    collector = Collector(rt)
+    while collector.lease():
+        clock.advance(minutes=6)
+    for days, queued in ((1, 0), (5, 0), (1, 1)):
+        clock.advance(days=days)
+        assert command("social:queue-daily-instagram").counts["queued"] == queued

@@ -9,6 +9,7 @@ def isolate_environment():
     os.environ.update(
         AWS_DEFAULT_REGION="us-east-1",
         THUMBNAIL_HOSTS="127.0.0.1",
+        INSTAGRAM_API_URL="http://127.0.0.1:9/v25.0",
         YOUTUBE_API_URL="http://127.0.0.1:9/youtube/v3",
         YOUTUBE_FEED_URL="http://127.0.0.1:9/feeds/videos.xml",
         YOUTUBE_HUB_URL="http://127.0.0.1:9/subscribe",

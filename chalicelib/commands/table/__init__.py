@@ -5,9 +5,17 @@ reference all derive from it.
 """
 
 from chalicelib.commands.definitions import Queue
-from chalicelib.commands.table import collecting, daily, importing, operating, videos, youtube
+from chalicelib.commands.table import (
+    collecting,
+    daily,
+    importing,
+    instagram,
+    operating,
+    videos,
+    youtube,
+)
 
-SECTIONS = (collecting, importing, youtube, daily, videos, operating)
+SECTIONS = (collecting, importing, instagram, youtube, daily, videos, operating)
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section.COMMANDS}
 

@@ -10,6 +10,7 @@ from chalicelib.core.settings.admin import AdminSettings
 from chalicelib.core.settings.collectors import CollectorSettings
 from chalicelib.core.settings.daily import DailySettings
 from chalicelib.core.settings.health import HealthSettings
+from chalicelib.core.settings.instagram import InstagramSettings
 from chalicelib.core.settings.installation import InstallationSettings
 from chalicelib.core.settings.videos import VideoSettings
 from chalicelib.core.settings.youtube import YouTubeSettings
@@ -23,6 +24,7 @@ class Settings(
     DailySettings,
     VideoSettings,
     YouTubeSettings,
+    InstagramSettings,
     HealthSettings,
     CollectorSettings,
     InstallationSettings,

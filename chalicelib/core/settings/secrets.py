@@ -12,6 +12,9 @@ class Secrets(BaseSettings):
     youtube_api_keys: CommaSeparated = Field(
         (), repr=False, description="Data API keys, comma-separated. One is enough."
     )
+    instagram_access_token: str | None = Field(
+        None, repr=False, description="A token for Meta's API, from Facebook Login."
+    )
     alert_webhook_url: str | None = Field(
         None, repr=False, description="Critical alerts are also posted here, in Slack's form."
     )

@@ -6,6 +6,14 @@ from pydantic_core import PydanticCustomError
 
 from chalicelib.collectors.models import ReportReply, ReportRequest
 from chalicelib.core.fields import Count, FreeJson, Model, StorableText, Text
+from chalicelib.platforms.instagram.posts import AccountId, Posts
+from chalicelib.profiles.columns import Platform
+
+SOURCE: Platform = "instagram"
+
+
+class LeaseRequest(Model):
+    source: Platform = SOURCE
 
 
 class InstagramResult(Model):
@@ -25,6 +33,8 @@ class InstagramResult(Model):
     thumbnail_url: Text | None = None
     profile_data: FreeJson = None
     daily_raw: FreeJson = None
+    external_id: AccountId = Field(None, description="The numeric id that Instagram's pages use.")
+    posts: Posts = Field(None, exclude=True, description="The newest 12 or more, and at most 100.")
 
     @field_validator("following_count", "post_count")
     @classmethod
@@ -38,10 +48,15 @@ class CompleteRequest(ReportRequest):
     result: InstagramResult
 
 
+class StoredResult(InstagramResult):
+    posts_stored: int = Field(0, description="Present, in place of `posts`, if any were sent.")
+    posts_skipped: int = Field(0, description="Malformed, or those of a private profile.")
+
+
 class CompletedJob(Model):
     id: UUID
     status: Literal["completed"]
-    result: InstagramResult
+    result: StoredResult
 
 
 class CompleteReply(ReportReply):

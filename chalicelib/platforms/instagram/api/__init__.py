@@ -1,0 +1,1 @@
+"""The built-in reader of Meta's Business Discovery API."""

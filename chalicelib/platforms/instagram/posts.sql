@@ -1,0 +1,42 @@
+create or replace function store_instagram_posts(p_profile bigint, p_posts jsonb, p_now timestamptz)
+returns void language plpgsql as $$
+begin
+    insert into instagram_posts as stored (
+        social_profile_id, shortcode, published_at, kind, caption,
+        like_count, comment_count, read_at, view_count, views_read_at)
+    select p_profile, shortcode, published_at, kind, caption,
+        like_count, comment_count, p_now, view_count,
+        case when view_count is not null then p_now end
+    from jsonb_to_recordset(p_posts) post (
+        shortcode text, published_at timestamptz, kind post_kind, caption text,
+        like_count bigint, comment_count bigint, view_count bigint)
+    on conflict (social_profile_id, shortcode) do update set
+        published_at = excluded.published_at,
+        kind = excluded.kind,
+        caption = coalesce(excluded.caption, stored.caption),
+        like_count = excluded.like_count,
+        comment_count = excluded.comment_count,
+        read_at = excluded.read_at,
+        view_count = coalesce(excluded.view_count, stored.view_count),
+        views_read_at = coalesce(excluded.views_read_at, stored.views_read_at)
+    where stored.read_at <= excluded.read_at;
+end $$;
+
+-- A post's interactions are measured against the profile's followers.
+create or replace function instagram_engagement(p_profile bigint)
+returns table (engagement_rate double precision, typical_views double precision)
+language sql stable as $$
+    select
+        100 * percentile_cont(0.5) within group (
+            order by like_count::double precision + coalesce(comment_count, 0))
+            / (select nullif(followers_count, 0) from newest_reading(p_profile)),
+        percentile_cont(0.5) within group (order by view_count)
+            filter (where kind = 'reel' and has_settled(published_at, views_read_at))
+    from (
+        select * from instagram_posts
+        where social_profile_id = p_profile and like_count is not null
+          and has_settled(published_at, read_at)
+        order by published_at desc, shortcode desc limit engagement_sample_size()
+    ) posts
+    having count(*) >= engagement_smallest_sample()
+$$;
