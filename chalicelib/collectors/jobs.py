@@ -24,7 +24,8 @@ class Priority(IntEnum):
 _QUEUE = sql.SQL("""
     insert into collector_jobs as job
         (created_at, job_type, priority, awaited, source, handle, payload)
-    select %(now)s, %(job_type)s::job_type, %(priority)s, %(awaited)s, source, handle, payload
+    select %(now)s, %(job_type)s::text::job_type, %(priority)s, %(awaited)s,
+        source, handle, payload
     from ({new_jobs}) new_jobs (source, handle, payload)
     on conflict (handle, source) where finished_at is null do update set
         priority = greatest(job.priority, excluded.priority),
@@ -36,11 +37,16 @@ _QUEUE = sql.SQL("""
         or job.job_type = 'bonus_scrape' and excluded.job_type <> 'bonus_scrape'
 """)
 
+# `offset 0` has each profile fetched by its key. A join would read them all, and then sort.
 _FOR_PROFILES = sql.SQL("""
-    select platform, handle,
-        %(payload)s || jsonb_build_object('social_profile_id', id, 'input_url', profile_url(p))
-    from unnest(%(ids)s::bigint[]) with ordinality chosen (id, place)
-    join social_profiles p using (id) where is_plannable(p) order by place
+    select platform, handle, case when %(job_type)s::text = 'bonus_scrape'
+        then payload || '{"low_priority": true}' else payload end
+    from unnest(%(ids)s::bigint[]) with ordinality chosen (id, place), lateral (
+        select platform, handle, jsonb_build_object(
+            'job_type', %(job_type)s::text, 'social_profile_id', id, 'input_url', profile_url(p)
+        ) as payload
+        from social_profiles p where id = chosen.id and is_plannable(p) offset 0) profile
+    order by place
 """)
 
 _FOR_HANDLES = sql.SQL("""
@@ -58,10 +64,7 @@ def queue_profiles(
     rt: Runtime, profile_ids: Iterable[int], priority: int, job_type: str = "daily_scrape"
 ) -> int:
     """Profiles that may not be planned are left out."""
-    payload: dict[str, Any] = {"job_type": job_type}
-    if job_type == "bonus_scrape":
-        payload["low_priority"] = True
-    values = {"ids": id_array(profile_ids), "payload": Jsonb(payload)}
+    values = {"ids": id_array(profile_ids)}
     return _queue(rt, _FOR_PROFILES, values, job_type, priority, awaited=False)
 
 

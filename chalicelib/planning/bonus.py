@@ -13,7 +13,7 @@ _CANDIDATES = """
     select (profile).id from {standing}(%(day_start)s)
     where is_plannable(profile) and is_unread_since(profile, %(day_start)s)
       and (profile).missing_since is null and not tried and not read_daily
-      and (profile).id <> all(%(priority_ids)s::bigint[])
+      and (profile).id not in (select unnest(%(priority_ids)s::bigint[]))
       and not is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s)
       and not exists (
         select from bonus_scrapes where date = %(today)s and social_profile_id = (profile).id)

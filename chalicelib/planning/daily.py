@@ -16,8 +16,9 @@ _DUTY = """
         array_agg(id) filter (where is_overdue)
     from (
         select (profile).id, is_unread_since(profile, %(day_start)s) as is_unread,
-            (profile).missing_since is null
-                and (read_daily or (profile).id = any(%(priority_ids)s::bigint[])) as has_priority,
+            (profile).missing_since is null and (
+                read_daily or (profile).id in (select unnest(%(priority_ids)s::bigint[]))
+            ) as has_priority,
             is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s),
             is_overdue(profile, %(day_start)s, %(bucket)s, %(rotation_days)s)
         from {standing}(%(day_start)s) where is_plannable(profile)) profiles

@@ -11,28 +11,21 @@ from chalicelib.platforms.interface import Duty, ImportRun, Reads
 from chalicelib.profiles.columns import id_array
 from chalicelib.profiles.known import Known
 
-# What is due, and what a rate limit left unread. A deferred import queues its own job.
-# An open job is asked for again only to raise it, and never out of its retry's place in line.
-_TO_QUEUE = """
-    select priority, array_agg(id order by is_priority desc, id) from (
-        select p.id, p.handle, p.id = any(%(priority)s::bigint[]) as is_priority,
-            case when p.id = any(%(urgent_ids)s::bigint[]) then %(urgent)s else %(rotation)s end
-                as priority
-        from social_profiles p
-        left join instagram_recent_ends(%(day_start)s, %(waited_since)s, %(requeues)s) recent
-            on recent.handle = p.handle
-        where p.platform = 'instagram' and is_plannable(p) and recent.may_go_again is not false
-          and (p.id = any(%(due)s::bigint[])
-               or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
-          and not exists (
-            select from import_items
-            where status = 'deferred' and platform = 'instagram' and reference = p.handle)
-    ) due
-    where not exists (
-        select from collector_jobs job
-        where job.handle = due.handle and job.source = 'instagram' and job.finished_at is null
-          and job.job_type <> 'bonus_scrape' and (job.priority >= due.priority or job.retries > 0))
-    group by priority order by priority desc
+# What is due, and what a rate limit left unread, with the priority of its open job. A retry
+# keeps its place in line, and a deferred import queues its own job.
+_UNREAD = """
+    select p.id, job.priority from social_profiles p
+    left join instagram_recent_ends(%(day_start)s, %(waited_since)s, %(requeues)s) recent
+        on recent.handle = p.handle
+    left join collector_jobs job on job.handle = p.handle and job.source = 'instagram'
+        and job.finished_at is null and job.job_type <> 'bonus_scrape'
+    where p.platform = 'instagram' and is_plannable(p) and recent.may_go_again is not false
+      and (p.id = any(%(due)s::bigint[])
+           or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
+      and coalesce(job.retries, 0) = 0 and not exists (
+        select from import_items
+        where status = 'deferred' and platform = 'instagram' and reference = p.handle)
+    order by p.id
 """
 
 _IMPORTS_TO_RESUME = """
@@ -61,16 +54,23 @@ class InstagramReads(Reads):
     duty_summary = "{queued} Instagram jobs"
 
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
-        values = self._retry_limits() | {
-            "due": id_array(duty.due),
-            "priority": id_array(duty.priority),
-            "urgent_ids": id_array(duty.priority + duty.overdue),
-            "urgent": Priority.URGENT.value,
-            "rotation": Priority.ROTATION.value,
-        }
-        queued = 0
-        for priority, ids in self.rt.db.execute(_TO_QUEUE, values, prepare=False).fetchall():
-            queued += len(ids) if dry_run else jobs.queue_profiles(self.rt, ids, priority)
+        values = self._retry_limits() | {"due": id_array(duty.due)}
+        has_priority, is_urgent = set(duty.priority), set(duty.priority + duty.overdue)
+        urgent, regular = [], []
+        for profile_id, open_priority in self.rt.db.execute(
+            _UNREAD, values, prepare=False
+        ).fetchall():
+            # An open job is asked for again only to raise it.
+            if profile_id in is_urgent:
+                if open_priority is None or open_priority < Priority.URGENT:
+                    urgent.append(profile_id)
+            elif open_priority is None or open_priority < Priority.ROTATION:
+                regular.append(profile_id)
+        if dry_run:
+            return {"queued": len(urgent) + len(regular)}
+        urgent.sort(key=lambda profile_id: profile_id not in has_priority)
+        queued = jobs.queue_profiles(self.rt, urgent, Priority.URGENT)
+        queued += jobs.queue_profiles(self.rt, regular, Priority.ROTATION)
         return {"queued": queued}
 
     def queue_first(self, profile_id: int) -> None:
