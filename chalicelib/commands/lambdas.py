@@ -59,7 +59,7 @@ def _on_messages(queue: Queue, rt: Runtime, event: Event, deadline: float) -> Ev
 
 
 console = partial(_invoke, _on_call)
-globals().update(
-    {handler_name(command): partial(_invoke, partial(_on_tick, command)) for command in SCHEDULED},
-    **{handler_name(q): partial(_invoke, partial(_on_messages, q)) for q in QUEUES.values()},
-)
+for _command in SCHEDULED:
+    globals()[handler_name(_command)] = partial(_invoke, partial(_on_tick, _command))
+for _queue in QUEUES.values():
+    globals()[handler_name(_queue)] = partial(_invoke, partial(_on_messages, _queue))

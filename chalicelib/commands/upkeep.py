@@ -1,5 +1,13 @@
+"""`db:migrate` and `db:prune`."""
+
+from chalicelib.access import old_rows as access
+from chalicelib.analytics import old_rows as analytics
+from chalicelib.collectors import old_rows as collectors
 from chalicelib.core import schema
-from chalicelib.work.retention import delete_older_than
+from chalicelib.imports import old_rows as imports
+from chalicelib.planning import old_rows as planning
+from chalicelib.platforms.youtube import old_rows as youtube
+from chalicelib.work import old_rows as work
 from chalicelib.work.run import Run
 
 
@@ -10,25 +18,6 @@ def migrate(run: Run) -> None:
 
 
 def prune(run: Run) -> None:
-    settings = run.rt.settings
-    retentions = (
-        ("collector_jobs", "finished_at", settings.collector_job_retention_days),
-        ("collector_failures", "failed_at", settings.collector_job_retention_days),
-        ("api_token_usage_logs", "hour", settings.token_usage_retention_days),
-        ("import_runs", "finished_at", settings.import_retention_days),
-        ("command_runs", "ended_at", settings.history_retention_days),
-        ("alerts", "cleared_at", settings.history_retention_days),
-        ("alert_notices", "created_at", settings.history_retention_days),
-        ("youtube_video_sync_runs", "date", settings.history_retention_days),
-        ("youtube_quota_days", "day", settings.youtube_quota_history_days),
-        ("google_api_quota_usages", "hour", settings.youtube_quota_history_days),
-        ("dashboard_rollup_builds", "date", settings.rollup_retention_days),
-        ("dashboard_daily_rollups", "date", settings.rollup_retention_days),
-        ("leaderboards", "date", settings.leaderboard_retention_days),
-        ("daily_scrape_progress", "date", settings.leaderboard_retention_days),
-        ("bonus_scrapes", "date", settings.history_retention_days),
-    )
-    for table, column, days in retentions:
-        run.pause_if_out_of_time()
-        delete_older_than(run, table, column, days)
+    for owner in (collectors, access, imports, work, youtube, analytics, planning):
+        owner.prune(run)
     run.console.result(f"Deleted {run.counts.total()} old rows.")

@@ -1,4 +1,4 @@
-"""Runs the tasks that SQS messages name.
+"""Runs tasks: on AWS those that SQS messages name, and on one machine those that are due.
 
 Tries are counted in the task's row, and a failed task is sent anew after a wait. A message goes
 back to SQS, and in the end to the dead-letter queue, only if its outcome could not be recorded.
@@ -8,7 +8,6 @@ import json
 import logging
 import time
 from collections.abc import Iterable, Mapping
-from datetime import timedelta
 from typing import Any
 
 from chalicelib.commands.definitions import Queue, load
@@ -17,23 +16,10 @@ from chalicelib.commands.table import TASKS
 from chalicelib.core.errors import describe
 from chalicelib.core.logs import emit_metrics
 from chalicelib.core.runtime import Runtime
+from chalicelib.work import claims
 from chalicelib.work.tasks import Defer
 
 log = logging.getLogger(__name__)
-
-_FIRST_WAIT = timedelta(seconds=30)
-
-_CLAIM = """
-    update tasks
-    set status = 'running', tries = tries + 1, started_at = %(now)s, resend_at = null,
-        run_at = %(now)s + make_interval(secs => %(seconds)s)
-    where id = %(id)s and queue = %(queue)s and status <> 'dead' and run_at <= %(now)s
-      and tries < %(tries)s
-    returning kind, payload, tries
-"""
-
-# A worker that was given up for lost must not touch the try that replaced it.
-_STILL_MINE = "id = %(id)s and status = 'running' and started_at = %(now)s"
 
 
 def handle_messages(
@@ -53,35 +39,20 @@ def handle_messages(
     return {"batchItemFailures": unhandled}
 
 
-def run_task(rt: Runtime, queue: Queue, task_id: int) -> None:
-    """Run the task unless it is finished, held by another worker or not due."""
+def run_task(rt: Runtime, queue: Queue, task_id: int | None = None) -> bool:
+    """Run this task, or else the queue's next. False if it is finished, held or not due."""
     rt.database.discard_if_dead()
-    claim = {"id": task_id, "now": rt.now()}
-    limits = {"queue": queue.name, "seconds": queue.seconds, "tries": queue.tries}
-    task = rt.db.execute(_CLAIM, claim | limits).fetchone()
+    task = claims.claim(rt, queue.name, queue.seconds, queue.tries, task_id)
     if task is None:
-        return
-    kind, payload, tries = task
+        return False
     try:
-        load(TASKS[kind])(rt, **payload)
+        load(TASKS[task.kind])(rt, **task.payload)
     except Defer as deferral:
-        rt.db.execute(
-            "update tasks set status = 'waiting', tries = tries - 1, run_at = %(until)s,"
-            f" error = null where {_STILL_MINE}",
-            claim | {"until": deferral.until},
-        )
+        claims.defer(rt, task, deferral.until)
     except Exception as error:
-        log.exception("Task failed", extra={"fields": {"task": task_id, "kind": kind}})
+        log.exception("Task failed", extra={"fields": {"task": task.id, "kind": task.kind}})
         emit_metrics(rt, TaskFailures=1)
-        outcome = {
-            "status": "dead" if tries >= queue.tries else "waiting",
-            "until": rt.now() + _FIRST_WAIT * 4 ** (tries - 1),
-            "error": describe(error),
-        }
-        rt.db.execute(
-            "update tasks set status = %(status)s, run_at = %(until)s, error = %(error)s"
-            f" where {_STILL_MINE}",
-            claim | outcome,
-        )
+        claims.fail(rt, task, queue.tries, describe(error))
     else:
-        rt.db.execute(f"delete from tasks where {_STILL_MINE}", claim)
+        claims.succeed(rt, task)
+    return True

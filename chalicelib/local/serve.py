@@ -1,24 +1,23 @@
-"""`postbox serve`: the database, the API, the schedules and the workers in one process."""
+"""`postbox serve`: the database, the API, the schedules and the workers."""
 
 import logging
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from contextlib import closing, suppress
 
-from chalicelib.commands.table import QUEUES
 from chalicelib.core import logs, schema
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings
-from chalicelib.local import queues
 from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.installation import open_runtime
 from chalicelib.local.scheduler import Scheduler
 from chalicelib.local.welcome import welcome
+from chalicelib.local.workers import Workers
 from chalicelib.platforms.youtube.api.keys import configured_keys
 from chalicelib.web.application import create_app
+from chalicelib.work import outbox
 
 log = logging.getLogger(__name__)
 
@@ -40,15 +39,20 @@ def serve(
         suppress(KeyboardInterrupt),
         listen(host, port) as listener,
         open_runtime(settings, supervised=True) as rt,
+        closing(Workers(rt)) as workers,
     ):
         configured_keys(rt)  # Refuses a malformed one now, and not in each task.
         schema.migrate(rt.db)
-        queues.start_sqs(rt)
+        # These workers take tasks from the table, so nothing is sent to SQS or awaited from it.
+        rt.settings.queue_url_prefix = None
+        outbox.forget_all_messages(rt)
         serve_in_background(Gateway(create_app(lambda: rt)), listener.dup(), _API_THREADS)
         print(prepare(rt, url_of(listener)), flush=True)
         stopping = threading.Event()
         try:
-            start_background_work(rt, stopping, schedule)
+            _each_second(workers.tick, stopping)
+            if schedule:
+                _each_second(Scheduler(rt).tick, stopping)
             stopping.wait()
         finally:
             stopping.set()
@@ -56,20 +60,14 @@ def serve(
             print("Stopping.", file=sys.stderr)
 
 
-def start_background_work(rt: Runtime, stopping: threading.Event, schedule: bool) -> None:
-    def repeat(step: Callable[[], object], pause: float) -> None:
+def _each_second(step: Callable[[], object], stopping: threading.Event) -> None:
+    def repeat() -> None:
         while not stopping.is_set():
             try:
                 step()
             except Exception as error:
                 log.error("Background work failed and goes on: %s", error)
                 stopping.wait(_SECONDS_AFTER_FAILURE)
-            stopping.wait(pause)
+            stopping.wait(1)
 
-    steps: list[tuple[Callable[[], object], float]] = [(partial(queues.feed, rt), 1)]
-    for queue in QUEUES.values():
-        steps += [(partial(queues.poll, rt, queue), 0)] * queue.concurrency
-    if schedule:
-        steps.append((Scheduler(rt).tick, 1))
-    for step in steps:
-        threading.Thread(target=repeat, args=step, daemon=True).start()
+    threading.Thread(target=repeat, daemon=True).start()

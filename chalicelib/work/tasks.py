@@ -1,8 +1,8 @@
-"""The task outbox: how features ask for background work.
+"""How features ask for background work.
 
-A task is a row, written in the transaction that calls for it. SQS carries only its id, so a lost
-or repeated message loses and doubles nothing. A handler is `function(rt, **payload)`; it may run
-more than once and must be idempotent.
+A task is a row, written in the transaction that calls for it. On AWS a message carries only its
+id, so a lost or repeated one loses and doubles nothing. A handler is `function(rt, **payload)`; it
+may run more than once and must be idempotent.
 """
 
 import json

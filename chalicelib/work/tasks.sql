@@ -17,3 +17,11 @@ begin
     get diagnostics v_written = row_count;
     return v_written;
 end $$;
+
+-- A null queue means every queue, and no ids mean every task.
+create or replace function dead_tasks(p_queue text, p_ids bigint[])
+returns setof tasks language sql stable as $$
+    select * from tasks
+    where status = 'dead' and (p_queue is null or queue = p_queue)
+      and (cardinality(p_ids) = 0 or id = any(p_ids))
+$$;

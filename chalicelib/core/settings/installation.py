@@ -51,7 +51,7 @@ class InstallationSettings(BaseModel):
         None, description="A queue's name appended to this is its SQS address. Set by deploy."
     )
     queue_max_in_flight: int = Field(
-        50_000, ge=1, description="Tasks sent to one queue and not started. `serve` sets 100."
+        50_000, ge=1, description="The most tasks sent to one SQS queue and not yet started."
     )
     alert_topic_arn: str | None = Field(
         None, description="SNS topic for critical alerts. Set by deploy."

@@ -28,7 +28,7 @@ from chalicelib.local.isolation import forget_own_settings
 from chalicelib.local.serve import serve
 from chalicelib.local.youtube.server import StandIn
 from chalicelib.local.youtube.world import World
-from chalicelib.profiles.columns import PLANNABLE
+from chalicelib.work import claims, tasks
 
 log = logging.getLogger(__name__)
 
@@ -40,11 +40,9 @@ _COLLECTORS = {
     "Faulty laptop": (1.2, 0.8),
 }
 
-_DEAD_TASK = """
-    insert into tasks (queue, kind, payload, status, tries, created_at, run_at, started_at, error)
-    select 'imports-youtube', 'update_channels', jsonb_build_object('profile_ids', array[max(id)]),
-        'dead', 3, %(now)s, %(now)s, %(now)s, 'A synthetic failure. Retrying this task mends it.'
-    from social_profiles where platform = 'youtube'
+_STALEST = """
+    select id from social_profiles profile where platform = 'instagram' and is_plannable(profile)
+    order by last_scraped_at limit 25
 """
 
 _READY = """The demo is running at {url} (Ctrl-C stops it and deletes its data).
@@ -90,7 +88,7 @@ def _prepare(world: World, rt: Runtime, url: str) -> str:
     _run(rt, "social:queue-daily-instagram")
     spare = [creators.handle_of(name) for name in past.SPARE_NAMES]
     _import(rt, [*spare[:8], creators.handle_of("gone_away"), "p/not-a-profile"])
-    rt.db.execute(_DEAD_TASK, {"now": rt.now()})
+    _leave_a_dead_task(rt)
     for collector in fleet:
         _repeat(collector.work, 0)
     _repeat(partial(_stir, rt, world, spare[8:]), 15)
@@ -110,6 +108,16 @@ def _import(rt: Runtime, handles: list[str]) -> None:
     _run(rt, "watchers:import", file=io.BytesIO(links.encode()), workspace=past.WORKSPACES[-1])
 
 
+def _leave_a_dead_task(rt: Runtime) -> None:
+    queue = "imports-youtube"
+    channel = scalar(rt.db, "select max(id) from social_profiles where platform = 'youtube'")
+    tasks.enqueue(rt, queue, "update_channels", [{"profile_ids": [channel]}])
+    newest = scalar(rt.db, "select max(id) from tasks where queue = %s", [queue])
+    task = claims.claim(rt, queue, seconds=60, max_tries=1, task_id=newest)
+    assert task is not None
+    claims.fail(rt, task, max_tries=1, error="A synthetic failure. Retrying this task mends it.")
+
+
 def _stir(rt: Runtime, world: World, spare: list[str]) -> None:
     """What takes an installation hours: an upload, a verdict on the collectors, more work."""
     world.upload(random.choice(list(world.channels.values())))
@@ -119,9 +127,7 @@ def _stir(rt: Runtime, world: World, spare: list[str]) -> None:
         return
     if spare:
         _import(rt, [spare.pop()])
-    stalest = f"""select id from social_profiles p where platform = 'instagram'
-        and {PLANNABLE} order by last_scraped_at limit 25"""
-    for (profile_id,) in rt.db.execute(stalest).fetchall():
+    for (profile_id,) in rt.db.execute(_STALEST).fetchall():
         tracking.rescrape(rt, profile_id)
 
 
