@@ -10,16 +10,10 @@ from chalicelib.commands.table import QUEUES, SECTIONS
 from chalicelib.core.settings import Settings
 from chalicelib.core.settings.secrets import Secrets
 from chalicelib.web import application, openapi
+from tests.schema_page import page_of_a_new_database
+from tests.support.markdown import GENERATED, table
 
 DOCS = Path(__file__).parent.parent / "docs"
-_GENERATED = "<!-- Written by `make docs`. Change the source, not this page. -->"
-
-
-def _table(*rows):
-    head, *body = (
-        "| " + " | ".join(str(c).replace("|", "\\|") for c in row) + " |" for row in rows
-    )
-    return "\n".join([head, "|" + "---|" * len(rows[0]), *body])
 
 
 def _option(option):
@@ -42,7 +36,7 @@ def _option(option):
 def commands_page():
     parts = [
         "# Commands",
-        _GENERATED,
+        GENERATED,
         "Run a command as `postbox NAME`, whether or not `serve` is running, or in a deployed "
         "stack as `postbox --stage S NAME`. Results go to standard output, progress and notes to "
         "standard error. Exit 0 is success, 1 failure and 2 wrong usage. Schedules are cron in "
@@ -62,7 +56,7 @@ def commands_page():
                     f"{command.seconds} s on Lambda."
                 )
     queues = [(f"`{q.name}`", f"{q.seconds} s", q.tries, q.concurrency) for q in QUEUES.values()]
-    parts += ["## Queues", _table(("Queue", "Time limit", "Tries", "Workers"), *queues)]
+    parts += ["## Queues", table(("Queue", "Time limit", "Tries", "Workers"), *queues)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -75,14 +69,14 @@ def _default(value):
 
 
 def settings_page():
-    parts = ["# Settings", _GENERATED, "Every setting is an environment variable."]
+    parts = ["# Settings", GENERATED, "Every setting is an environment variable."]
     groups = [base for base in Settings.__bases__ if base not in (BaseSettings, BaseModel)]
     for group in (*reversed(groups), Secrets):
         rows = [
             (f"`{name.upper()}`", _default(field.default), field.description)
             for name, field in group.model_fields.items()
         ]
-        parts += [f"## {group.__doc__}", _table(("Variable", "Default", "Meaning"), *rows)]
+        parts += [f"## {group.__doc__}", table(("Variable", "Default", "Meaning"), *rows)]
     return "\n\n".join(parts) + "\n"
 
 
@@ -95,5 +89,5 @@ def pages():
 
 
 if __name__ == "__main__":
-    for name, text in pages().items():
+    for name, text in (pages() | {"schema.md": page_of_a_new_database()}).items():
         (DOCS / name).write_text(text, "utf-8")

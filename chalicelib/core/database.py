@@ -4,10 +4,11 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow
 
 from chalicelib.core.errors import UsageError
@@ -18,6 +19,21 @@ _TRUSTED_IDLE_SECONDS = 1.0
 _DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "postbox"}
 # libpq would take the rest of such a password for the host or port, and quote it in its errors.
 _UNESCAPED_PASSWORD = re.compile(r"postgres(ql)?://[^@/]*[@/][^?]*@")
+
+
+class _Cursor(psycopg.Cursor[TupleRow]):
+    """Gets over an upgrade that changes the columns which a prepared statement returns."""
+
+    def execute(self, *arguments: Any, **options: Any) -> Self:
+        try:
+            return super().execute(*arguments, **options)
+        except psycopg.errors.FeatureNotSupported as error:
+            stale = error.diag.source_function == "RevalidateCachedQuery"
+            # A transaction has failed by now, and its rollback forgets the prepared statements.
+            if not stale or self.connection.info.transaction_status != TransactionStatus.IDLE:
+                raise
+        self.connection.execute("deallocate all")
+        return super().execute(*arguments, **options)
 
 
 class _Slot(threading.local):
@@ -45,7 +61,7 @@ class Database:
     def connect(self) -> Connection:
         """Open a new connection. Credentials are read each time, since passwords rotate."""
         parameters: dict[str, Any] = self._parameters | self._credentials()
-        connection = psycopg.connect(autocommit=True, **parameters)
+        connection = psycopg.connect(autocommit=True, cursor_factory=_Cursor, **parameters)
         # SET pins a connection in RDS Proxy, so it is sent only where needed.
         if connection.info.parameter_status("TimeZone") not in ("UTC", "Etc/UTC"):
             connection.execute("set time zone 'UTC'")

@@ -1,43 +1,34 @@
 """Brings a database up to date.
 
-Tables change through the numbered files in migrations/. Stored functions live in a .sql file
-beside their feature and are installed again whenever one changes. Everything commits in one
-transaction under a transaction lock, so a kill leaves neither half a schema nor a stale lock;
-the usual runners record a step apart from applying it and cannot promise that.
+Tables change through the numbered files in migrations/. Stored functions and triggers live in a
+.sql file beside their feature, and are installed together as the last step. Each step commits
+with its record, under a transaction lock. So a kill leaves neither half a step nor a stale lock,
+which the usual runners cannot promise, since they record a step apart from applying it.
 """
 
 import hashlib
-import time
-from contextlib import suppress
+import re
 from pathlib import Path
 
-import psycopg
-
+from chalicelib.core import definitions
 from chalicelib.core.database import Connection, lock_until_commit, scalar
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.sql_text import statements
+from chalicelib.core.table_locks import with_tables_locked
 
 _PACKAGE = Path(__file__).parent.parent
 _FUNCTIONS = "functions"
 _OLDEST_POSTGRES = 15
-_SECONDS_TO_GET_LOCKS = 600
-
-# Tokens first: every request begins with them, so that holding them lets the others drain.
-_OWN_TABLES = """
-    select string_agg(quote_ident(tablename), ', ' order by tablename <> 'personal_access_tokens')
-    from pg_tables
-    where schemaname = current_schema() and strpos(%s, 'create table ' || tablename || ' ') > 0
-"""
 
 
 def _steps() -> dict[str, str]:
-    """SQL by step name, in order. The functions' name carries their digest."""
+    """SQL by step name, in order. The last name carries a digest, so any change makes it new."""
     migrations = sorted(_PACKAGE.glob("core/migrations/*.sql"))
     steps = {path.stem: path.read_text("utf-8") for path in migrations}
     others = sorted(set(_PACKAGE.rglob("*.sql")) - set(migrations))
-    # One file may use another's functions, so bodies are checked only when they are called.
-    unchecked = "set local check_function_bodies = off;"
-    functions = "\n".join([unchecked, *(path.read_text("utf-8") for path in others)])
-    digest = hashlib.sha256(functions.encode()).hexdigest()[:12]
+    functions = "\n".join(path.read_text("utf-8") for path in others)
+    # A migration may take a function or a trigger away with its table, so the names count too.
+    digest = hashlib.sha256(" ".join([*steps, functions]).encode()).hexdigest()[:12]
     return steps | {f"{_FUNCTIONS}_{digest}": functions}
 
 
@@ -63,33 +54,29 @@ def migrate(db: Connection) -> list[str]:
             f"The user {db.info.user} may not create tables in the database {db.info.dbname}."
             " Make it the owner, or grant it CREATE on the schema public."
         )
+    applied = []
+    while name := _apply_next(db):
+        applied.append(name)
+    return applied
+
+
+def _apply_next(db: Connection) -> str | None:
     with db.transaction():
         lock_until_commit(db, "migrations")
-        if steps := pending(db):
-            _lock_tables(db)
+        steps = pending(db)
+        if not steps:
+            return None
+        name, text = next(iter(steps.items()))
         db.execute("create table if not exists schema_migrations (name text primary key)")
-        for name, sql in steps.items():
-            db.execute(sql)
-            if name.startswith(_FUNCTIONS):
-                db.execute("delete from schema_migrations where name ^@ %s", [_FUNCTIONS])
-            db.execute("insert into schema_migrations values (%s)", [name])
-    return list(steps)
+        if name.startswith(_FUNCTIONS):
+            definitions.install(db, text)
+            db.execute("delete from schema_migrations where name ^@ %s", [_FUNCTIONS])
+        else:
+            with_tables_locked(db, _tables_named_in(text), lambda: db.execute(text))
+        db.execute("insert into schema_migrations values (%s)", [name])
+    return name
 
 
-def _lock_tables(db: Connection) -> None:
-    """All at once or none: taken step by step, they would deadlock with the release that runs."""
-    tables = scalar(db, _OWN_TABLES, [" ".join(_steps().values())])
-    deadline = time.monotonic() + _SECONDS_TO_GET_LOCKS
-    while tables:
-        # Postgres looks for a deadlock after a second, so it is never the other side that yields.
-        with suppress(psycopg.errors.QueryCanceled), db.transaction():
-            db.execute("set local statement_timeout = '500ms'")
-            db.execute(f"lock table {tables}")
-            db.execute("set local statement_timeout = 0")
-            return
-        if time.monotonic() > deadline:
-            raise PostboxError(
-                "A long transaction, such as a backup, holds the tables. Nothing was changed."
-                " Migrate again when it has ended."
-            )
-        time.sleep(0.5)
+def _tables_named_in(migration: str) -> set[str]:
+    own = re.findall(r"create table (\w+)", " ".join(_steps().values()))
+    return set(own) & set(re.findall(r"\w+", " ".join(statements(migration))))

@@ -124,20 +124,23 @@ class EmbeddedPostgres:
         (self._folder / "data/postmaster.pid").unlink(missing_ok=True)
         for stale in self._socket_folder.iterdir():
             stale.unlink()
-        self._child = self.programs.start(
-            "postgres",
-            *("-D", "{}/data", "-k", str(self._socket_folder), "-h", "", "-p", "5432"),
-            *("--shared_buffers=256MB", "--work_mem=16MB", "--log_checkpoints=off"),
-        )
+        place = ["-D", "{}/data", "-k", str(self._socket_folder), "-h", "", "-p", "5432"]
+        tuning = ["--shared_buffers=256MB", "--work_mem=16MB", "--log_checkpoints=off"]
+        self._child = self.programs.start("postgres", *place, *tuning)
 
     def _create(self) -> None:
         # Made aside and renamed, so that a kill leaves no half-made database.
         draft = f"draft-{os.getpid()}"
         initdb = self.programs.start(
             "initdb",
-            *("-D", f"{{}}/{draft}", "--username=postbox", "--auth=trust"),
-            *("--encoding=UTF8", "--locale=C", "--locale-provider=builtin"),
-            *("--builtin-locale=C.UTF-8", "--set=timezone=UTC"),
+            f"--pgdata={{}}/{draft}",
+            "--username=postbox",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--locale=C",
+            "--locale-provider=builtin",
+            "--builtin-locale=C.UTF-8",
+            "--set=timezone=UTC",
         )
         if initdb.wait() != 0:
             raise self._failure("could not create the database")

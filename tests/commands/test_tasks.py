@@ -14,19 +14,16 @@ from chalicelib.commands.table import QUEUES
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.runtime import Runtime
-from chalicelib.local import queues
 from chalicelib.work.tasks import Defer, enqueue
+from tests.support.sqs import delete_handled, moto_sqs, receive
 
 QUEUE = QUEUES["thumbnails"]
 
 
 @pytest.fixture(autouse=True)
 def sqs(rt):
-    queues.start_sqs(rt)
-    client = rt.aws("sqs")
-    yield client
-    for url in client.list_queues()["QueueUrls"]:
-        client.delete_queue(QueueUrl=url)
+    with moto_sqs(rt) as client:
+        yield client
 
 
 class Handler:
@@ -57,9 +54,16 @@ def ask(rt, *numbers, **options):
     return enqueue(rt, QUEUE.name, "copy_profile_picture", [{"n": n} for n in numbers], **options)
 
 
+def poll(rt):
+    sqs, url = rt.aws("sqs"), rt.settings.queue_url_prefix + QUEUE.name
+    if records := receive(sqs, url, QUEUE):
+        delete_handled(sqs, url, records, worker.handle_messages(rt, QUEUE, records))
+    return records
+
+
 def work(rt, command):
     command("tasks:dispatch")
-    while queues.poll(rt, QUEUE, wait_seconds=0):
+    while poll(rt):
         pass
 
 
@@ -207,7 +211,7 @@ def test_a_message_that_cannot_be_handled_reaches_the_dead_letter_queue(rt, sqs)
     sqs.set_queue_attributes(QueueUrl=url, Attributes={"VisibilityTimeout": "0"})
     sqs.send_message(QueueUrl=url, MessageBody="junk")
     for _ in range(100):
-        queues.poll(rt, QUEUE, wait_seconds=0)
+        poll(rt)
         if dead := sqs.receive_message(QueueUrl=f"{url}-dead").get("Messages"):
             break
     assert dead[0]["Body"] == "junk"

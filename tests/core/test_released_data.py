@@ -1,5 +1,6 @@
 """Each file in released/ is a `db:backup` of a small synthetic installation of that version."""
 
+import hashlib
 from pathlib import Path
 
 import psycopg
@@ -31,6 +32,9 @@ SHAPE = """
         from own join pg_index on indrelid = own.oid
     union all select relname, conname from own join pg_constraint on conrelid = own.oid
         where conparentid = 0
+    union all select relname, pg_get_triggerdef(t.oid)
+        from own join pg_trigger t on tgrelid = own.oid where not tgisinternal
+    union all select 'function', signature from installed_functions where not retired
     union all select enumtypid::regtype::text, enumlabel from pg_enum
 """
 
@@ -44,8 +48,13 @@ def released(request, new_database, clock):
     rt.database.close()
 
 
-def test_every_released_version_has_its_backup():
-    assert [path.stem for path in BACKUPS] == ["0.1.0", "0.2.0"]
+def test_every_released_version_has_the_backup_that_it_wrote():
+    """A new release adds a line. A backup made again would no longer be that release's data."""
+    digests = {path.stem: hashlib.sha256(path.read_bytes()).hexdigest() for path in BACKUPS}
+    assert digests == {
+        "0.1.0": "b0864369c7df23cd25f4eab65b9cfe7520d7a2c0c4617641efb069490ae30bcb",
+        "0.2.0": "9e69abca3f817e26bbbf70ab990e62c80fc1ba867aa8ed4e553563cf4fec4584",
+    }
 
 
 def test_migrating_keeps_every_row(released):
@@ -66,6 +75,14 @@ def test_migrating_gives_the_shape_of_a_new_database(released, new_database):
     schema.migrate(released.db)
     with psycopg.connect(new_database()) as new:
         assert set(released.db.execute(SHAPE)) == set(new.execute(SHAPE))
+
+
+def test_each_of_its_functions_is_replaced_or_retired(released):
+    schema.migrate(released.db)
+    unknown = """
+        select oid::regprocedure::text from pg_proc where pronamespace = 'public'::regnamespace
+        except select signature from installed_functions"""
+    assert released.db.execute(unknown).fetchall() == []
 
 
 def test_its_tokens_and_open_jobs_still_work(released, clock):

@@ -130,6 +130,7 @@ _HISTORY = {
 _BOUNDED = {
     *("social_profiles", "watchers", "workspaces", "users", "schema_migrations"),
     *("collector_clients", "personal_access_tokens", "youtube_related_channels"),
+    *("installed_functions", "installed_triggers"),
 }
 
 

@@ -1,13 +1,15 @@
 """The faults that strike between Postbox and Postgres or SQS."""
 
 import threading
-import uuid
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 
 import psutil
 import psycopg
+
+from tests.support.sqs import delete_handled, receive
 
 
 class Killed(BaseException):
@@ -77,34 +79,56 @@ class Saboteur:
 
 
 class LossySqs:
-    """SQS at its worst. moto would be too slow for a month, and it never misbehaves."""
+    """moto's SQS, made to misbehave. moto's clock is the real one, so waits are timed here."""
 
-    def __init__(self, clock, chance, injected):
+    def __init__(self, sqs, clock, chance, injected):
         self.faulty = False
-        self._clock, self._chance, self._injected = clock, chance, injected
-        self._queues = defaultdict(list)
+        self._sqs, self._clock, self._chance, self._injected = sqs, clock, chance, injected
+        self._later = []  # Of (when, the queue's address, a call that makes a message visible).
+        self._maybe_filled = set()  # Asking moto for every empty queue would be slow.
         self._lock = threading.Lock()
 
     def send_message_batch(self, QueueUrl, Entries):
+        prompt = []
         for entry in Entries:
             fate = None
             if self.faulty:
                 fate = self._chance.choices([None, "lost", "doubled", "delayed"], [17, 1, 1, 1])[0]
                 self._injected[f"message {fate}"] += fate is not None
-            for _ in range({"lost": 0, "doubled": 2}.get(fate, 1)):
-                wait = timedelta(hours=3 * (fate == "delayed"))
-                self.put(
-                    QueueUrl, {"messageId": str(uuid.uuid4()), "body": entry["MessageBody"]}, wait
-                )
+            if fate in (None, "doubled"):
+                prompt.append(entry)
+            if fate in ("doubled", "delayed"):
+                send = partial(self._sqs.send_message, MessageBody=entry["MessageBody"])
+                self._after(timedelta(hours=3 if fate == "delayed" else 0), QueueUrl, send)
+        if prompt:
+            reply = self._sqs.send_message_batch(QueueUrl=QueueUrl, Entries=prompt)
+            assert len(reply["Successful"]) == len(prompt), reply
+            self._maybe_filled.add(QueueUrl)
         return {"Successful": [{"Id": entry["Id"]} for entry in Entries]}
 
-    def put(self, queue, record, wait):
+    def take(self, url, queue):
+        """The batches of records that are visible now."""
         with self._lock:
-            self._queues[queue].append((self._clock() + wait, record))
+            now, waiting = self._clock(), self._later
+            self._later = [entry for entry in waiting if entry[0] > now]
+        for when, address, call in waiting:
+            if when <= now:
+                call(QueueUrl=address)
+                self._maybe_filled.add(address)
+        if url not in self._maybe_filled:
+            return []
+        self._maybe_filled.remove(url)
+        return list(iter(partial(receive, self._sqs, url, queue), []))
 
-    def take(self, queue):
-        """Remove and return the records that are visible."""
+    def settle(self, url, queue, records, reply):
+        for record in delete_handled(self._sqs, url, records, reply):
+            show = partial(
+                self._sqs.change_message_visibility,
+                ReceiptHandle=record["receiptHandle"],
+                VisibilityTimeout=0,
+            )
+            self._after(timedelta(seconds=queue.visibility_seconds), url, show)
+
+    def _after(self, wait, url, call):
         with self._lock:
-            now, held = self._clock(), self._queues[queue]
-            self._queues[queue] = [entry for entry in held if entry[0] > now]
-        return [record for visible_at, record in held if visible_at <= now]
+            self._later.append((self._clock() + wait, url, call))

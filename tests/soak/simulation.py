@@ -32,6 +32,7 @@ from chalicelib.web.application import create_app
 from tests.soak.faults import LossySqs, Saboteur
 from tests.soak.fleet import FlakyCollector, Record
 from tests.support.clock import FakeClock
+from tests.support.sqs import moto_sqs
 
 WORKSPACES = ("red", "green", "blue")
 CALM_DAYS = 4  # The last days have no faults: one to recover, and one rotation.
@@ -76,7 +77,6 @@ class Soak(ExitStack):
             database_url=self.postgres.url,
             postbox_home=home,
             public_url=url_of(listener),
-            queue_url_prefix="",
             youtube_daily_quota=size.quota,
             youtube_retry_wait_seconds=0,
             status_schedule_grace_minutes=size.step_minutes,
@@ -90,7 +90,8 @@ class Soak(ExitStack):
 
         self.saboteur = Saboteur(rt, self.postgres, self.chance)
         self.injected = self.saboteur.injected
-        self.sqs = rt.clients["sqs"] = LossySqs(self.clock, self.chance, self.injected)
+        sqs = self.enter_context(moto_sqs(rt))
+        self.sqs = rt.clients["sqs"] = LossySqs(sqs, self.clock, self.chance, self.injected)
         self.surprises = Surprises()
         self.enter_context(mock.patch.object(logging.root, "handlers", [self.surprises]))
         self.enter_context(mock.patch.object(logs, "configure", lambda: None))
@@ -245,14 +246,8 @@ class Soak(ExitStack):
         self._invoke(COMMANDS["tasks:dispatch"], {}, None)
         for _ in range(3):  # Tasks beget tasks.
             for queue in QUEUES.values():
-                records = self.sqs.take(queue.name)
-                for start in range(0, len(records), queue.batch_size):
-                    batch = records[start : start + queue.batch_size]
+                url = self.rt.settings.queue_url_prefix + queue.name
+                for batch in self.sqs.take(url, queue):
                     killed = kills and self.faulty and self.chance.random() < 0.1
                     reply = self._invoke(queue, {"Records": batch}, killed and "worker")
-                    for record in batch:
-                        failure = {"itemIdentifier": record["messageId"]}
-                        if reply is None or failure in reply["batchItemFailures"]:
-                            self.sqs.put(
-                                queue.name, record, timedelta(seconds=queue.visibility_seconds)
-                            )
+                    self.sqs.settle(url, queue, batch, reply)
