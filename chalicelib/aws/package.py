@@ -64,12 +64,10 @@ def package_application(scratch: Path, code: Path, architecture: str) -> dict[st
     additions = scratch / "additions.json"
     additions.write_text(json.dumps(templates.application_additions(runtime, architecture)))
     packaged = scratch / "packaged"
-    _python(
-        *("-c", "import sys, chalice.cli; sys.exit(chalice.cli.main())"),
-        *("--project-dir", project, "package", "--merge-template", additions, packaged),
-        # Chalice wants a region, though nothing in the template depends on it.
-        AWS_DEFAULT_REGION="us-east-1",
-    )
+    chalice = ["-c", "import sys, chalice.cli; sys.exit(chalice.cli.main())"]
+    package = ["--project-dir", str(project), "package", "--merge-template", str(additions)]
+    # Chalice wants a region, though nothing in the template depends on it.
+    _python(*chalice, *package, packaged, AWS_DEFAULT_REGION="us-east-1")
     shutil.unpack_archive(packaged / ZIP, code)
     return {
         "foundation": templates.foundation(),

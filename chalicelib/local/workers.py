@@ -35,7 +35,7 @@ class Workers:
         release_lost(rt)
         most = max(queue.concurrency for queue in QUEUES.values())
         due = outbox.count_unsent(rt, QUEUES, at_most=most)
-        running = dict(rt.db.execute(_RUNNING).fetchall())
+        running: dict[str, int] = dict(rt.db.execute(_RUNNING).fetchall())
         with self._lock:
             if self._closed:
                 return

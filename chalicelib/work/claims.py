@@ -8,19 +8,25 @@ from chalicelib.core.runtime import Runtime
 
 _FIRST_WAIT = timedelta(seconds=30)
 
-# The next task is never one that started within a second, so one that defers itself cannot spin.
-_CLAIM = """
+_CLAIM_BY_ID = """
     update tasks
     set status = 'running', tries = tries + 1, started_at = %(now)s, resend_at = null,
         run_at = %(now)s + make_interval(secs => %(seconds)s)
-    where id = coalesce(%(id)s, (
-            select id from tasks
-            where queue = %(queue)s and status = 'waiting' and resend_at is null
-              and run_at <= %(now)s
-              and (started_at is null or started_at <= %(now)s - interval '1 second')
-            order by run_at, id limit 1 for update skip locked))
-      and queue = %(queue)s and run_at <= %(now)s
+    where id = %(id)s and queue = %(queue)s and run_at <= %(now)s
       and (status = 'waiting' or status = 'running' and tries < %(max_tries)s)
+    returning id, kind, payload, tries, started_at
+"""
+
+# It passes over a task that started within a second, so one that defers itself cannot spin.
+_CLAIM_NEXT = """
+    update tasks
+    set status = 'running', tries = tries + 1, started_at = %(now)s,
+        run_at = %(now)s + make_interval(secs => %(seconds)s)
+    where id = (
+        select id from tasks
+        where queue = %(queue)s and status = 'waiting' and resend_at is null and run_at <= %(now)s
+          and (started_at is null or started_at <= %(now)s - interval '1 second')
+        order by run_at, id limit 1 for update skip locked)
     returning id, kind, payload, tries, started_at
 """
 
@@ -53,7 +59,8 @@ def claim(
 ) -> Claim | None:
     """Hold this task, or else the queue's next, for `seconds`. None if it is not free and due."""
     values = {"id": task_id, "queue": queue, "seconds": seconds, "max_tries": max_tries}
-    row = rt.db.execute(_CLAIM, values | {"now": rt.now()}).fetchone()
+    query = _CLAIM_NEXT if task_id is None else _CLAIM_BY_ID
+    row = rt.db.execute(query, values | {"now": rt.now()}).fetchone()
     return Claim(*row) if row else None
 
 
