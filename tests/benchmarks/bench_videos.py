@@ -10,7 +10,6 @@ from chalicelib.commands.runner import run_command
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
-from chalicelib.platforms.youtube.channels.eligibility import ELIGIBLE_VIDEOS, syncing_channels
 from tests.benchmarks import video_baselines as original
 from tests.benchmarks.harness import medians, report, run_cli, seconds
 
@@ -89,8 +88,8 @@ def score_anew(rt):
 
 def find_eligible(rt):
     """What the ROW_NUMBER pass leaves behind, by Postbox's rule."""
-    query = f"""select v.id, c.pro_enabled, v.is_effective_short, v.social_profile_id
-        from {syncing_channels(rt)}, {ELIGIBLE_VIDEOS}"""
+    query = """select v.id, c.pro_enabled, v.is_effective_short, v.social_profile_id
+        from syncing_channels(50, 100) c, eligible_videos(c.id, c.start_date, c.video_limit) v"""
     with rt.db.transaction():
         return seconds(lambda: rt.db.execute(f"create temporary table e on commit drop as {query}"))
 

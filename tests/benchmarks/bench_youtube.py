@@ -26,7 +26,8 @@ from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api.client import Api
 from chalicelib.platforms.youtube.channels.switches import enable_sync
-from chalicelib.platforms.youtube.feeds import uploads
+from chalicelib.platforms.youtube.channels.sync_state import load_channels
+from chalicelib.platforms.youtube.videos.playlists import walk_playlists
 from chalicelib.platforms.youtube.videos.storing import read_details
 from chalicelib.platforms.youtube.videos.sync import request_sync
 from chalicelib.work.tasks import enqueue
@@ -81,8 +82,8 @@ Manager.register("Remote", Remote)
 
 def baseline_sync(rt, profile_id):
     api = Api(rt)
-    (channel,) = uploads.load_channels(rt, "c.id = %s", [profile_id])
-    uploads.walk_playlists(api, [channel])
+    (channel,) = load_channels(rt, [profile_id])
+    walk_playlists(api, [channel])
     read_details(api, channel.listed)
 
 

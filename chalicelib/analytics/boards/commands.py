@@ -51,7 +51,7 @@ def refresh(run: Run, force: bool) -> None:
         reasons = {reason for (reason,) in rt.db.execute(take)}
         today = rt.today()
         # Movement is measured against yesterday's boards, so those must be current too. After an
-        # import a current rollup does not show that they are: its run may have ended there.
+        # import, yesterday's rollup may have been rebuilt without its boards.
         is_stale = "history_imported" in reasons or not rollups.is_current(rt, today - _DAY)
         days = [today - _DAY, today] if is_stale else [today]
         steps: tuple[Step, ...] = ("rollup", "workspaces", "global")

@@ -18,7 +18,7 @@ Plan = list[tuple[date, Step]]
 
 WORKSPACES_PER_BATCH = 10
 
-_LOCK = "hashtext('postbox boards')"
+_LOCK = "postbox boards"
 
 
 def build(run: Run, make_plan: Callable[[], Plan], dry_run: bool = False) -> None:
@@ -48,10 +48,10 @@ def _rollup_batch(run: Run, day: date, after: int, dry_run: bool) -> int | None:
 def _workspace_batch(run: Run, day: date, after: int, dry_run: bool) -> int | None:
     # The lock keeps the workspace from being deleted under its boards.
     following = "select id from workspaces where id > %s order by id limit %s for key share"
-    workspace_id: int | None = None
-    for (workspace_id,) in run.rt.db.execute(following, [after, WORKSPACES_PER_BATCH]):
+    ids: list[int] = [id for (id,) in run.rt.db.execute(following, [after, WORKSPACES_PER_BATCH])]
+    for workspace_id in ids:
         run.counts["places"] += rank(run.rt, day, workspace_id, dry_run)
-    return workspace_id
+    return ids[-1] if ids else None
 
 
 def _global_batch(run: Run, day: date, after: int, dry_run: bool) -> None:
@@ -70,11 +70,11 @@ def _one_build_at_a_time(run: Run) -> Iterator[None]:
     """The schedules are five minutes apart, and a step may take longer than that."""
     db = run.rt.db
     # Waiting inside Postgres would hold a snapshot open and could outlast the deadline.
-    while not scalar(db, f"select pg_try_advisory_lock({_LOCK})"):
+    while not scalar(db, "select pg_try_advisory_lock(hashtext(%s))", [_LOCK]):
         run.pause_if_out_of_time()
         time.sleep(0.2)
     try:
         yield
     finally:
         with suppress(psycopg.OperationalError):  # A lost connection has freed it.
-            db.execute(f"select pg_advisory_unlock({_LOCK})")
+            db.execute("select pg_advisory_unlock(hashtext(%s))", [_LOCK])

@@ -1,21 +1,47 @@
 """Reads boards, for the command line and for pages."""
 
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
+
+from psycopg.sql import SQL
 
 from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.columns import SHOWN
 from chalicelib.profiles.workspaces import chosen_workspace
 from chalicelib.work.run import Run
+
+_NEWEST_DAY = SQL("""
+    select max(date) from leaderboards
+    where workspace_id {matches} and platform = %(platform)s and metric = %(metric)s
+      and date = coalesce(%(day)s, date)
+""")
+
+# A profile that was blocked, erased or unwatched since the build is gone at once.
+_PLACES = SQL("""
+    with shown as (
+        select date, value, reading_date, p.id, title, coalesce(handle, external_id) as handle,
+            row_number() over (partition by date order by place) as place
+        from (select * from leaderboard_snapshots
+            where workspace_id {matches} and platform = %(platform)s and metric = %(metric)s
+              and date in (%(day)s, %(day)s - 1)) board
+        join social_profiles p on p.id = social_profile_id
+        where is_visible(p) and (workspace_id is null or exists (
+            select from watchers w
+            where w.workspace_id = board.workspace_id and w.social_profile_id = p.id))
+    ), ranked as (select *, min(place) over (partition by date, value) as rank from shown)
+    select today.rank, today.handle, today.title, today.value, before.rank - today.rank,
+        today.reading_date, id
+    from ranked today left join (select * from ranked where date < %(day)s) before using (id)
+    where today.date = %(day)s order by today.place
+""")
 
 
 class Place(NamedTuple):
     rank: int
-    handle: str  # A channel without one goes by its id.
+    handle: str  # A profile without one goes by its external id.
     title: str | None
     value: int | float
     movement: int | None  # Ranks gained since the day before; None if it was not on that board.
@@ -40,32 +66,12 @@ def read_board(
     Without a workspace it is the global board, which shows every workspace's profiles.
     """
     values = {"platform": platform, "metric": metric, "workspace": workspace_id, "day": day}
-    scope = "workspace_id is null" if workspace_id is None else "workspace_id = %(workspace)s"
-    this_board = f"{scope} and platform = %(platform)s and metric = %(metric)s"
-    on_day = "" if day is None else "and date = %(day)s"
-    day = scalar(rt.db, f"select max(date) from leaderboards where {this_board} {on_day}", values)
+    # `is not distinct from` would cover both, but cannot use the index.
+    matches = SQL("is null" if workspace_id is None else "= %(workspace)s")
+    day = scalar(rt.db, _NEWEST_DAY.format(matches=matches).as_string(), values)
     if day is None:
         return None
-    # A profile that was blocked, erased or unwatched since the build is gone at once.
-    rows = rt.db.execute(
-        f"""
-        with shown as (
-            select date, value, reading_date, p.id, title,
-                coalesce(handle, external_id) as handle,
-                row_number() over (partition by date order by place) as place
-            from (select * from leaderboard_snapshots
-                where {this_board} and date in (%(day)s, %(day_before)s)) board
-            join social_profiles p on p.id = social_profile_id
-            where {SHOWN} and (workspace_id is null or exists (
-                select from watchers w
-                where w.workspace_id = board.workspace_id and w.social_profile_id = p.id))
-        ), ranked as (select *, min(place) over (partition by date, value) as rank from shown)
-        select today.rank, today.handle, today.title, today.value, before.rank - today.rank,
-            today.reading_date, id
-        from ranked today left join (select * from ranked where date < %(day)s) before using (id)
-        where today.date = %(day)s order by today.place""",
-        values | {"day": day, "day_before": day - timedelta(days=1)},
-    )
+    rows = rt.db.execute(_PLACES.format(matches=matches), values | {"day": day})
     places = [
         Place(rank, handle, title, float(value) if value % 1 else int(value), *rest)
         for rank, handle, title, value, *rest in rows

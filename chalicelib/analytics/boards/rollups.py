@@ -3,58 +3,53 @@
 from datetime import date, timedelta
 from typing import Any
 
-from chalicelib.analytics.boards.metrics import GROWTH_DAYS, GROWTH_METRICS
+from psycopg.rows import dict_row
+
 from chalicelib.core.clock import start_of
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.columns import COUNTS, SHOWN
 
 BATCH_SIZE = 5000
-
-
-_SLACK_DAYS = 7  # How much older than N days the earlier reading may be.
 
 # A reading taken just before midnight may commit just after it.
 _DAY_IS_SETTLED = timedelta(days=1, minutes=1)
 
-
-def _growth(days: int) -> str:
-    change = f"(latest.followers_count - followers_count)::numeric * {days}"
-    return f"""left join lateral (
-        select round({change} / (latest.date - date), 2)::float8 as followers_growth_{days}d,
-            case when followers_count >= %(percent_from)s then round(
-                {change} * 100 / (followers_count::numeric * (latest.date - date)), 4)::float8
-            end as followers_growth_{days}d_percent
-        from social_profile_daily_metrics
-        where social_profile_id = p.id and followers_count is not null
-          and date between latest.date - {days + _SLACK_DAYS} and latest.date - {days}
-        order by date desc limit 1) over_{days} on true"""
-
-
-_VALUES = ", ".join(COUNTS + GROWTH_METRICS)
-_COLUMNS = f"social_profile_id, platform, reading_date, {_VALUES}"
-
-# Two queries with the same rows. A few index probes a profile, however long its history is.
-COMPUTED = f"""
-    select p.id as social_profile_id, p.platform, latest.date as reading_date, {_VALUES}
-    from social_profiles p cross join lateral (
-        select date, {", ".join(COUNTS)} from social_profile_daily_metrics
-        where social_profile_id = p.id and date <= %(day)s order by date desc limit 1) latest
-    {" ".join(map(_growth, GROWTH_DAYS))}
-    where {SHOWN}
-"""
-STORED = f"select {_COLUMNS} from dashboard_daily_rollups where date = %(day)s"
+# Two queries with the same rows.
+COMPUTED = "select * from computed_rollups(%(day)s, %(percent_from)s)"
+STORED = "select * from dashboard_daily_rollups where date = %(day)s"
 
 _BATCH_END = """
     select max(id) from (select id from social_profiles where id > %s order by id limit %s) batch
 """
-_IN_BATCH = "social_profile_id > %(after)s and social_profile_id <= %(last)s"
-_BATCH = f"from ({COMPUTED}) rollup where {_IN_BATCH}"
+_START_BUILD = """
+    insert into dashboard_rollup_builds (date, started_at) values (%s, %s)
+    on conflict (date) do update set started_at = excluded.started_at, finished = false
+"""
+_COUNT_BATCH = """
+    select count(*) from computed_rollups(%(day)s, %(percent_from)s)
+    where social_profile_id > %(after)s and social_profile_id <= %(last)s
+"""
+# After the last batch there is no `last`, and the rows of deleted profiles beyond it go too.
+_DELETE_BATCH = """
+    delete from dashboard_daily_rollups where date = %(day)s and social_profile_id > %(after)s
+      and (%(last)s::bigint is null or social_profile_id <= %(last)s)
+"""
+_INSERT_BATCH = """
+    insert into dashboard_daily_rollups select * from computed_rollups(%(day)s, %(percent_from)s)
+    where social_profile_id > %(after)s and social_profile_id <= %(last)s
+"""
 
 
 def parameters(rt: Runtime, day: date) -> dict[str, Any]:
     """The values that COMPUTED and STORED need."""
     return {"day": day, "percent_from": rt.settings.leaderboard_percent_min_followers}
+
+
+def profile_rollup(rt: Runtime, profile_id: int, day: date) -> dict[str, Any]:
+    """One profile's counts and growth by metric. It is empty for a hidden or unread profile."""
+    query = "select * from computed_rollups(%s, %s) where social_profile_id = %s"
+    values = [day, rt.settings.leaderboard_percent_min_followers, profile_id]
+    return rt.db.cursor(row_factory=dict_row).execute(query, values).fetchone() or {}
 
 
 def is_current(rt: Runtime, day: date) -> bool:
@@ -80,18 +75,11 @@ def roll_up_batch(rt: Runtime, day: date, after: int, dry_run: bool) -> tuple[in
     last = scalar(rt.db, _BATCH_END, [after, BATCH_SIZE])
     values = parameters(rt, day) | {"after": after, "last": last}
     if dry_run:
-        return last, scalar(rt.db, f"select count(*) {_BATCH}", values)
+        return last, scalar(rt.db, _COUNT_BATCH, values)
     if after == 0:
-        rt.db.execute(
-            "insert into dashboard_rollup_builds (date, started_at) values (%s, %s) on conflict"
-            " (date) do update set started_at = excluded.started_at, finished = false",
-            [day, rt.now()],
-        )
-    delete = "delete from dashboard_daily_rollups where date = %(day)s"
+        rt.db.execute(_START_BUILD, [day, rt.now()])
+    rt.db.execute(_DELETE_BATCH, values, prepare=False)
     if last is None:
-        rt.db.execute(f"{delete} and social_profile_id > %(after)s", values, prepare=False)
         rt.db.execute("update dashboard_rollup_builds set finished = true where date = %s", [day])
         return None, 0
-    rt.db.execute(f"{delete} and {_IN_BATCH}", values, prepare=False)
-    insert = f"insert into dashboard_daily_rollups (date, {_COLUMNS}) select %(day)s, * {_BATCH}"
-    return last, rt.db.execute(insert, values, prepare=False).rowcount
+    return last, rt.db.execute(_INSERT_BATCH, values, prepare=False).rowcount

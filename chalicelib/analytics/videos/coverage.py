@@ -7,60 +7,72 @@ have a reading all the same, are looked at one by one.
 from collections import Counter
 from datetime import date, timedelta
 
+from psycopg.sql import SQL, Identifier, Placeholder
+
 from chalicelib.analytics.days import refuse_together, requested_days
 from chalicelib.analytics.videos import pruning, steps
 from chalicelib.core.clock import start_of
 from chalicelib.core.runtime import Runtime
-from chalicelib.platforms.youtube.channels.eligibility import video_channels
+from chalicelib.platforms.youtube.channels.eligibility import video_limits
 from chalicelib.work.run import Run
 
-_TABLE = "youtube_video_stats_daily_aggregations"
-_REASONS = (
-    *("removed", "sync_disabled", "tracking_disabled"),
-    *("before_cutoff", "over_limit", "not_synced"),
-)
-_COLUMNS = (
-    *("total_videos", "videos_with_metrics", "eligible_videos", "eligible_with_metrics"),
-    *(f"missing_{reason}" for reason in _REASONS),
-    *("auto_sync_profiles", "pro_profiles", "standard_profiles"),
-    *("pro_eligible_videos", "standard_eligible_videos", "shorts_total", "shorts_with_metrics"),
-)
+_REASONS = [
+    "removed",
+    "sync_disabled",
+    "tracking_disabled",
+    "before_cutoff",
+    "over_limit",
+    "not_synced",
+]
+_FIGURES = [f"missing_{reason}" for reason in _REASONS] + [
+    "total_videos",
+    "videos_with_metrics",
+    "eligible_videos",
+    "eligible_with_metrics",
+    "auto_sync_profiles",
+    "pro_profiles",
+    "standard_profiles",
+    "pro_eligible_videos",
+    "standard_eligible_videos",
+    "shorts_total",
+    "shorts_with_metrics",
+]
 
-# `off` is the reason for all of a channel's videos. A sync that started later was not on yet.
+# `off` says why none of a channel's videos is read. A sync that started after the day was off.
 _CHANNELS = """
     select c.id, c.start_date, c.video_limit,
         case when c.pro_enabled then 'pro' else 'standard' end as kind,
         case when not c.sync_enabled or c.start_date > %(day)s then 'sync_disabled'
              when not c.is_tracked then 'tracking_disabled' end as off
-    from {channels}
+    from video_channels(%(limit)s, %(pro_limit)s) c
 """
 
-_BEFORE_CUTOFF = "is_before_cutoff(v.published_at, v.taken_by_first_sync, c.start_date)"
-
-_STORED = f"""
+_STORED = """
     select off, kind, count(*), count(*) filter (where videos > removed + before_cutoff),
         sum(videos)::bigint, sum(removed)::bigint, sum(before_cutoff)::bigint
     from coverage_channels c, lateral (
         select count(*) as videos, count(*) filter (where removed_at < %(end)s) as removed,
             count(*) filter (
-                where {_BEFORE_CUTOFF} and c.off is null and (removed_at < %(end)s) is not true
+                where is_before_cutoff(v.published_at, v.taken_by_first_sync, c.start_date)
+                  and c.off is null and (removed_at < %(end)s) is not true
             ) as before_cutoff
         from youtube_videos v where social_profile_id = c.id and published_at < %(end)s) counted
     group by off, kind
 """
 
-# `place` is the reason that a video has if its reading is missing. A full join is never a nested
-# loop, which the planner would pick for a day that its statistics have not seen.
-_READ = f"""
+# The videos that are eligible or were read. `reason` is what a missing reading is put down to. The
+# full join rules out a nested loop, which the planner picks for a day that its statistics lack.
+_READ = """
     select e.kind, e.is_short, m.youtube_video_id is not null as is_read,
         case when e.id is not null then 'not_synced' else (
             select case when v.removed_at < %(end)s then 'removed'
                         when c.off is not null then c.off
-                        when {_BEFORE_CUTOFF} then 'before_cutoff'
+                        when is_before_cutoff(v.published_at, v.taken_by_first_sync, c.start_date)
+                            then 'before_cutoff'
                         else 'over_limit' end
             from youtube_videos v join coverage_channels c on c.id = v.social_profile_id
             where v.id = m.youtube_video_id and v.published_at < %(end)s
-        ) end as place,
+        ) end as reason,
         count(*)
     from (
         select v.id, c.kind, v.is_effective_short as is_short
@@ -72,12 +84,14 @@ _READ = f"""
     group by 1, 2, 3, 4
 """
 
-_UPSERT = f"""
-    insert into {_TABLE} (date, calculated_at, {", ".join(_COLUMNS)})
-    values (%s, %s, {", ".join(["%s"] * len(_COLUMNS))})
-    on conflict (date) do update
-    set {", ".join(f"{name} = excluded.{name}" for name in ("calculated_at", *_COLUMNS))}
-"""
+_UPSERT = SQL("""
+    insert into youtube_video_stats_daily_aggregations (date, calculated_at, {columns})
+    values (%(day)s, %(now)s, {values})
+    on conflict (date) do update set (calculated_at, {columns}) = (%(now)s, {values})
+""").format(
+    columns=SQL(", ").join(map(Identifier, _FIGURES)),
+    values=SQL(", ").join(map(Placeholder, _FIGURES)),
+)
 
 
 def aggregate_coverage(
@@ -107,7 +121,8 @@ def aggregate_coverage(
         figures = _count(rt, day)
         with rt.db.transaction():
             if not dry_run:
-                rt.db.execute(_UPSERT, [day, rt.now(), *(figures[name] for name in _COLUMNS)])
+                values = {name: figures[name] for name in _FIGURES}
+                rt.db.execute(_UPSERT, {"day": day, "now": rt.now(), **values})
             run.counts["days"] += 1
             steps.done(run, day)
         run.console.result(f"{day}: {_describe(figures)}")
@@ -115,7 +130,9 @@ def aggregate_coverage(
 
 def _uncounted_days(run: Run) -> list[date]:
     """A day that was counted before it was over is counted again."""
-    query = f"select date from {_TABLE} where calculated_at >= date + 1"
+    query = """
+        select date from youtube_video_stats_daily_aggregations where calculated_at >= date + 1
+    """
     counted = {day for (day,) in run.rt.db.execute(query)}
     days = steps.days_with_readings(run)
     if skipped := len(counted.intersection(days)):
@@ -124,11 +141,10 @@ def _uncounted_days(run: Run) -> list[date]:
 
 
 def _count(rt: Runtime, day: date) -> Counter[str]:
-    values = {"day": day, "end": start_of(day + timedelta(days=1))}
+    values = video_limits(rt) | {"day": day, "end": start_of(day + timedelta(days=1))}
     # One snapshot, so that the figures add up while the sync is writing.
     with steps.bulk_transaction(rt, "repeatable read"):
-        channels = _CHANNELS.format(channels=video_channels(rt))
-        steps.temporary_table(rt, "coverage_channels", channels, values)
+        steps.temporary_table(rt, "coverage_channels", _CHANNELS, values)
         rt.db.execute("create index on coverage_channels (id)")
         rt.db.execute("set local enable_sort = off")  # The index has the newest videos first.
         stored = rt.db.execute(_STORED, values, prepare=False).fetchall()
@@ -145,18 +161,21 @@ def _count(rt: Runtime, day: date) -> Counter[str]:
             figures["auto_sync_profiles"] += profiles
         if off is None:
             figures[f"{kind}_profiles"] += with_videos
-    for kind, is_short, is_read, place, videos in read:
-        if place == "not_synced":
+    for kind, is_short, is_read, reason, videos in read:
+        if reason == "not_synced":
             figures["missing_over_limit"] -= videos
             figures["missing_not_synced"] += videos
             figures["eligible_videos"] += videos
             figures[f"{kind}_eligible_videos"] += videos
-            figures["eligible_with_metrics"] += videos * is_read
-            figures["shorts_total"] += videos * is_short
-            figures["shorts_with_metrics"] += videos * is_short * is_read
-        if is_read and place is not None:  # No place: it was published after the day.
+            if is_read:
+                figures["eligible_with_metrics"] += videos
+            if is_short:
+                figures["shorts_total"] += videos
+            if is_short and is_read:
+                figures["shorts_with_metrics"] += videos
+        if is_read and reason is not None:  # Without a reason, it was published after the day.
             figures["videos_with_metrics"] += videos
-            figures[f"missing_{place}"] -= videos
+            figures[f"missing_{reason}"] -= videos
     return figures
 
 

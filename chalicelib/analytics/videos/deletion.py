@@ -10,10 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import psycopg
+from psycopg.sql import SQL
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
-from chalicelib.platforms.youtube.channels.eligibility import syncing_channels
+from chalicelib.platforms.youtube.channels.eligibility import video_limits
 from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 _BATCHES_PER_NOTE = 20
 
 # A channel's videos follow each other, so a batch has few channels to lock.
-_PLAN = """
+_PLAN = SQL("""
     create temporary table doomed as
     select row_number() over (order by batch) as number, array_agg(id) as videos,
         array_agg(social_profile_id) as owners, array_agg(distinct social_profile_id) as channels,
@@ -29,33 +30,33 @@ _PLAN = """
     from (
         select *,
             (sum(weight) over (order by social_profile_id, id) - 1)::bigint / %(size)s as batch
-        from ({candidates}) v
-        where {rule} and (%(channels)s::bigint[] is null or social_profile_id = any(%(channels)s))
+        from ({videos}) v
+        where %(channels)s::bigint[] is null or social_profile_id = any(%(channels)s)
     ) numbered group by batch
-"""
+""")
 
 _DIAGNOSIS = """
     select count(*), coalesce(sum(weight), 0)::bigint, coalesce(sum(files), 0)::bigint,
         (select count(distinct id) from doomed, unnest(channels) id),
-        (select count(*) from {syncing}
+        (select count(*) from syncing_channels(null, null) c
          where c.pro_enabled is not true and c.id in (select unnest(channels) from doomed))
     from doomed
 """
 
-# As one text, which is quicker to save with each batch than a list.
+# The array comes as text, which is quicker than a list to save with each batch.
 _CHANNELS = "select array(select distinct unnest(channels) from doomed order by 1)::text"
 
-# With these, a channel is switched on either before the batch's check or after its commit.
+# These locks make a channel that is switched on wait for the batch, or the batch for it.
 _LOCKS = (
     "select from social_profiles where id = any(%(channels)s) order by id for update",
     "select from youtube_video_syncs where social_profile_id = any(%(channels)s)"
     " order by social_profile_id for update",
 )
 
-_STILL_DOOMED = """
-    array(select v.id from doomed, unnest(videos, owners) v(id, social_profile_id)
-          where number = %(number)s and {rule})
-"""
+_BATCH = SQL("""
+    select v.* from doomed, unnest(videos, owners) v (id, social_profile_id)
+    where number = %(number)s
+""")
 
 _SIZES = """
     select name, pg_size_pretty(coalesce(
@@ -71,20 +72,19 @@ class Target:
     tables: tuple[str, ...]
     # Videos with id, social_profile_id, weight (how many units each stands for) and files.
     candidates: str
-    # Is handed SQL for an array of video ids, with its values. Returns the units deleted.
-    delete: Callable[[Run, str, dict[str, object]], int]
+    delete: Callable[[Run, list[int]], int]  # Takes video ids and returns the units deleted.
 
 
 @dataclass(frozen=True)
 class Deletion:
-    """`rule` is a condition on v.id and v.social_profile_id.
+    """`rule` selects the doomed rows of {videos}, a query with id and social_profile_id.
 
-    It may narrow its work to %(channels)s, which is null when all channels are meant.
+    Its parameters are the video limits and %(channels)s, which is null when all are meant.
     """
 
     run: Run
     target: Target
-    rule: str
+    rule: SQL
     batch_size: int
 
     def carry_out(self, dry_run: bool, yes: bool) -> None:
@@ -112,11 +112,11 @@ class Deletion:
     def _diagnose(self) -> tuple[int, int]:
         rt, say = self.run.rt, self.run.console.result
         with steps.bulk_transaction(rt):
-            plan = _PLAN.format(candidates=self.target.candidates, rule=self.rule)
-            values = {"size": self.batch_size, "channels": self.run.cursor}
+            plan = _PLAN.format(videos=self.rule.format(videos=SQL(self.target.candidates)))
+            values = video_limits(rt) | {"size": self.batch_size, "channels": self.run.cursor}
             rt.db.execute(plan, values, prepare=False)
             rt.db.execute("create index on doomed (number); analyze doomed (number)")
-            found = rt.db.execute(_DIAGNOSIS.format(syncing=syncing_channels(rt))).fetchone()
+            found = rt.db.execute(_DIAGNOSIS).fetchone()
         assert found is not None
         batches, total, files, channels, syncing = found
         with_files = f" and {files:,} thumbnail files" if files else ""
@@ -131,7 +131,7 @@ class Deletion:
             for number in range(1, batches + 1):
                 query = "select channels, weight from doomed where number = %s"
                 [(channels, weight)] = run.rt.db.execute(query, [number])
-                self._delete_batch({"number": number, "channels": channels})
+                self._delete_batch(number, channels)
                 passed += weight
                 advance(weight)
                 if number % _BATCHES_PER_NOTE == 0:
@@ -139,16 +139,20 @@ class Deletion:
                 if number < batches:
                     run.pause_if_out_of_time()
 
-    def _delete_batch(self, values: dict[str, object]) -> None:
+    def _delete_batch(self, number: int, channels: list[int]) -> None:
         run = self.run
+        values = video_limits(run.rt) | {"number": number, "channels": channels}
+        still_doomed = SQL("select array(select id from ({}) v)").format(
+            self.rule.format(videos=_BATCH)
+        )
         while True:
             # A worker may lock the same rows in another order. Postgres then rolls one side back.
             with suppress(psycopg.errors.DeadlockDetected), steps.bulk_transaction(run.rt):
                 for lock in _LOCKS:
                     run.rt.db.execute(lock, values)
-                videos = _STILL_DOOMED.format(rule=self.rule)
-                run.counts[self.target.unit] += self.target.delete(run, videos, values)
-                run.save_cursor(run.cursor)  # For the counts.
+                [(video_ids,)] = run.rt.db.execute(still_doomed, values, prepare=False)
+                run.counts[self.target.unit] += self.target.delete(run, video_ids)
+                run.save_cursor(run.cursor)  # This saves the counts too.
                 return
 
     def _show_sizes(self, label: str) -> None:

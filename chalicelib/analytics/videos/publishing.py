@@ -4,36 +4,29 @@ from datetime import timedelta
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
-from chalicelib.platforms.youtube.channels.eligibility import check_channel, video_channels
+from chalicelib.platforms.youtube.channels.eligibility import check_channel
 from chalicelib.work.run import Run
 
 _QUALIFIED = """
     select array(
-        select c.id from {channels} where c.id = any(%(batch)s) and c.is_tracked and exists (
-            select from youtube_videos where social_profile_id = c.id and removed_at is null
+        select id from social_profiles p where id = any(%(batch)s) and is_plannable(p) and exists (
+            select from youtube_videos where social_profile_id = p.id and removed_at is null
             offset %(min_videos)s - 1))
 """
-
-# In a sorted array, width_bucket counts the elements up to a value.
-_UP_TO = "width_bucket({}, array_agg(hour order by hour))"
-_UPLOADS_BY_HOUR = ", ".join(f"{_UP_TO.format(n)} - {_UP_TO.format(n - 1)}" for n in range(24))
-_FIGURES = (
-    *("best_hour_utc", "calculated_on", "video_count", "shorts_count"),
-    *("vfr_median", "vfr_p25", "vfr_p75", "engagement_rate_median", "like_to_view_ratio_median"),
-    "hour_distribution",
-)
 
 # Every weekday gets a row, so one that has lost its videos loses its figures too. Counts are
 # ranked first and divided by the subscribers afterwards, which keeps ties between hours exact.
 # An hour's median is read from the one sort of the channel's videos.
-_UPSERT = f"""
-    insert into youtube_publishing_stats as old
-        (social_profile_id, day_of_week, {", ".join(_FIGURES)})
+_UPSERT = """
+    insert into youtube_publishing_stats as old (
+        social_profile_id, day_of_week, best_hour_utc, calculated_on, video_count, shorts_count,
+        vfr_median, vfr_p25, vfr_p75, engagement_rate_median, like_to_view_ratio_median,
+        hour_distribution)
     select c.id, weekday, case when subscribers > 0 then best_hour end, %(today)s,
         coalesce(regular, 0), coalesce(shorts, 0), views[2] / nullif(subscribers, 0),
         views[1] / nullif(subscribers, 0), views[3] / nullif(subscribers, 0),
         reactions / nullif(subscribers, 0), likes_per_view,
-        coalesce(hours, '{[0] * 24}')
+        coalesce(hours, to_jsonb(array_fill(0, array[24])))
     from unnest(%(channels)s::bigint[]) c(id)
     left join subscribers_on(c.id, %(today)s) on true
     cross join lateral (
@@ -54,7 +47,7 @@ _UPSERT = f"""
                     filter (where not is_short) as reactions,
                 percentile_cont(0.5) within group (order by likes / nullif(views, 0))
                     filter (where not is_short) as likes_per_view,
-                to_jsonb(array[{_UPLOADS_BY_HOUR}]) as hours
+                uploads_by_hour(array_agg(hour)) as hours
             from videos group by weekday
         ), hours as (
             select weekday, hour, array_agg(views order by views) as views, count(*)::integer as n
@@ -68,7 +61,12 @@ _UPSERT = f"""
         left join weekdays using (weekday) left join best_hours using (weekday)
     ) figures
     on conflict (social_profile_id, day_of_week) do update
-    set {", ".join(f"{figure} = excluded.{figure}" for figure in _FIGURES)},
+    set best_hour_utc = excluded.best_hour_utc, calculated_on = excluded.calculated_on,
+        video_count = excluded.video_count, shorts_count = excluded.shorts_count,
+        vfr_median = excluded.vfr_median, vfr_p25 = excluded.vfr_p25, vfr_p75 = excluded.vfr_p75,
+        engagement_rate_median = excluded.engagement_rate_median,
+        like_to_view_ratio_median = excluded.like_to_view_ratio_median,
+        hour_distribution = excluded.hour_distribution,
         prev_video_count = case when old.calculated_on < excluded.calculated_on
             then old.video_count else old.prev_video_count end,
         prev_vfr_median = case when old.calculated_on < excluded.calculated_on
@@ -88,12 +86,11 @@ def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
         "min_videos": settings.publishing_stats_min_videos,
         "min_for_hour": settings.publishing_best_hour_min_videos,
     }
-    qualified = _QUALIFIED.format(channels=video_channels(rt))
     for batch in steps.each_channel_batch(run, "Channels", only=profile):
         with steps.bulk_transaction(rt):
             # A channel's videos rarely share a page, so a bitmap of them is wasted work.
             rt.db.execute("set local enable_bitmapscan = off")
-            channels = scalar(rt.db, qualified, values | {"batch": batch})
+            channels = scalar(rt.db, _QUALIFIED, values | {"batch": batch})
             others = list(set(batch) - set(channels))
             if not dry_run:
                 # A plan kept from when the table was empty would scan all of it for each batch.

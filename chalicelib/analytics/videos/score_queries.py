@@ -84,51 +84,47 @@ _GROUPS = """
     window whole as (partition by g.number)
 """
 
-PARTS = ("velocity", "reach", "engagement")
-
-# The videos below, plus the videos below or equal, are twice the mid-rank.
-_DOUBLE_RANKS = ", ".join(
-    f"case when {part} is not null then rank() over by_{part} - 1 + count(*) over by_{part} end"
-    f" as {part}_ranks"
-    for part in PARTS
-)
-_WINDOWS = ", ".join(f"by_{part} as (partition by g.number order by {part})" for part in PARTS)
-_PERCENTILES = ", ".join(
-    f"50 * {part}_ranks / g.{part}_count::float8 as {part}_percentile" for part in PARTS
-)
-_WEIGHTED = " + ".join(f"coalesce(%({part})s * {part}_percentile, 0)" for part in PARTS)
-_WEIGHTS = " + ".join(f"%({part})s * num_nonnulls({part})" for part in PARTS)
-
-
-def _of_others(place: str) -> str:
-    """The value at a place in the channel's sorted views, once the video's own is taken out."""
-    return f"p.views[{place} + (p.views[{place}] >= r.views)::integer]"
-
-
-_RESULTS = f"""
+# A part's rank counts the videos below, plus those below or equal. That is twice the mid-rank.
+_RESULTS = """
     with ranked as (
         select v.id, v.channel_id, v.is_short, v.views, v.velocity, v.reach, v.engagement,
-            g.number, g.is_home, {_DOUBLE_RANKS}
-        from score_videos v join score_groups g using (tier, is_short, age)
-        where v.is_scored window {_WINDOWS}
+            g.number, g.is_home,
+            case when velocity is not null then
+                rank() over by_velocity - 1 + count(*) over by_velocity end as velocity_rank,
+            case when reach is not null then
+                rank() over by_reach - 1 + count(*) over by_reach end as reach_rank,
+            case when engagement is not null then
+                rank() over by_engagement - 1 + count(*) over by_engagement end as engagement_rank
+        from score_videos v join score_groups g using (tier, is_short, age) where v.is_scored
+        window by_velocity as (partition by g.number order by velocity),
+            by_reach as (partition by g.number order by reach),
+            by_engagement as (partition by g.number order by engagement)
     ), peers as (
         select channel_id, is_short, array_agg(views order by views) as views,
             count(*)::integer as n
         from score_videos group by channel_id, is_short having count(*) > %(min_others)s
     ), compared as (
-        select r.*, g.size, g.group_tier, g.group_age, g.group_is_short, {_PERCENTILES},
-            2 * r.views / nullif({_of_others("n / 2")} + {_of_others("(n + 1) / 2")}, 0) as multiple
+        select r.*, g.size, g.group_tier, g.group_age, g.group_is_short,
+            50 * velocity_rank / g.velocity_count::float8 as velocity_percentile,
+            50 * reach_rank / g.reach_count::float8 as reach_percentile,
+            50 * engagement_rank / g.engagement_count::float8 as engagement_percentile,
+            (nth_of_others(p.views, n / 2, r.views) + nth_of_others(p.views, (n + 1) / 2, r.views))
+                / 2 as median_of_others
         from ranked r
         left join peers p using (channel_id, is_short)
         join (select distinct on (number) * from score_groups) g using (number)
         where r.is_home and (%(profile)s::bigint is null or r.channel_id = %(profile)s)
     )
     select id as youtube_video_id, %(day)s::date as date,
-        (({_WEIGHTED}) / ({_WEIGHTS}))::real as score,
+        ((coalesce(%(velocity)s * velocity_percentile, 0)
+            + coalesce(%(reach)s * reach_percentile, 0)
+            + coalesce(%(engagement)s * engagement_percentile, 0))
+         / (%(velocity)s * num_nonnulls(velocity) + %(reach)s * num_nonnulls(reach)
+            + %(engagement)s * num_nonnulls(engagement)))::real as score,
         velocity::real, reach::real, engagement::real,
         velocity_percentile::real, reach_percentile::real, engagement_percentile::real,
-        multiple::real as outlier_multiple, size as group_size, group_tier, group_age,
-        group_is_short, %(is_final)s as is_final
+        (views / nullif(median_of_others, 0))::real as outlier_multiple,
+        size as group_size, group_tier, group_age, group_is_short, %(is_final)s as is_final
     from compared
 """
 

@@ -3,6 +3,8 @@
 from datetime import date, timedelta
 from typing import Any
 
+from psycopg.sql import SQL
+
 from chalicelib.analytics.days import refuse_together, requested_days
 from chalicelib.analytics.videos import steps
 from chalicelib.analytics.videos.score_queries import TABLES
@@ -19,17 +21,20 @@ _DELETE_REPLACED = """
 """
 
 # A lookup for each video: a join would be planned for a day that seems to have no scores.
-_IS_NEW = """
-    (%(force)s or (select s.is_final from youtube_video_scores s
-                   where s.youtube_video_id = r.youtube_video_id and s.date = %(day)s) is not true)
-"""
+_NEW_SCORES = SQL("""
+    select * from score_results r where %(force)s or (
+        select s.is_final from youtube_video_scores s
+        where s.youtube_video_id = r.youtube_video_id and s.date = %(day)s) is not true
+""")
+
+_COUNT = SQL("select count(*) from ({}) scores").format(_NEW_SCORES).as_string()
 
 # The lock passes over a video that has been pruned meanwhile, where the foreign key would fail.
-_INSERT = f"""
+_INSERT = SQL("""
     insert into youtube_video_scores
-    select r.* from score_results r join youtube_videos v on v.id = r.youtube_video_id
-    where {_IS_NEW} order by v.id for key share of v
-"""
+    select r.* from ({}) r join youtube_videos v on v.id = r.youtube_video_id
+    order by v.id for key share of v
+""").format(_NEW_SCORES)
 
 
 def calculate_scores(
@@ -61,7 +66,7 @@ def _score_day(run: Run, day: date, profile_id: int | None, force: bool, dry_run
         rt.db.execute("set local enable_nestloop = off")
         sizes = {name: steps.temporary_table(rt, name, q, values) for name, q in TABLES.items()}
         if dry_run:
-            new = scalar(rt.db, f"select count(*) from score_results r where {_IS_NEW}", values)
+            new = scalar(rt.db, _COUNT, values)
         else:
             rt.db.execute(_DELETE_REPLACED, values, prepare=False)
             new = rt.db.execute(_INSERT, values, prepare=False).rowcount

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Any
 
+from psycopg.sql import SQL, Identifier
+
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.batches import batches
@@ -16,16 +18,17 @@ _CHANNELS_AT_ONCE = 500
 @contextmanager
 def bulk_transaction(rt: Runtime, isolation: str = "read committed") -> Iterator[None]:
     with rt.db.transaction():
-        rt.db.execute(f"set transaction isolation level {isolation}")
+        rt.db.execute(SQL("set transaction isolation level {}").format(SQL(isolation)))
         rt.db.execute("set local work_mem = '64MB'")  # Room for a day's sorts and hashes.
         yield
 
 
 def temporary_table(rt: Runtime, name: str, query: str, values: dict[str, Any]) -> int:
     """Keep a query's rows until the transaction ends, and return their number."""
-    statement = f"create temporary table {name} on commit drop as {query}"
-    rows = rt.db.execute(statement, values, prepare=False).rowcount
-    rt.db.execute(f"analyze {name}", prepare=False)
+    table = Identifier(name)
+    create = SQL("create temporary table {} on commit drop as {}").format(table, SQL(query))
+    rows = rt.db.execute(create, values, prepare=False).rowcount
+    rt.db.execute(SQL("analyze {}").format(table), prepare=False)
     return rows
 
 

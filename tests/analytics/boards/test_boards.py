@@ -135,3 +135,15 @@ def test_a_board_that_was_not_built_says_how_to_build_it(rt, command, show):
     assert show() == []
     with pytest.raises(PostboxError, match="rollup-global-leaderboards --date 2027-01-01"):
         show(date=date(2027, 1, 1))
+
+
+def test_one_profiles_rollup_is_worked_out_for_any_day_unless_it_is_blocked(rt):
+    followers = {YESTERDAY - 7 * DAY: 200, YESTERDAY: 214, YESTERDAY + DAY: 999}
+    readings = {day: {"followers_count": count} for day, count in followers.items()}
+    store(rt, Profile("unread", {}), Profile("read", readings))
+    rollup = rollups.profile_rollup(rt, 2, YESTERDAY)
+    growth = [rollup[f"followers_growth_{span}"] for span in ("1d", "7d", "7d_percent", "30d")]
+    assert (rollup["followers_count"], growth) == (214, [2, 14, 7, None])
+    assert rollups.profile_rollup(rt, 1, YESTERDAY) == {}
+    rt.db.execute("update social_profiles set blocked_at = created_at")
+    assert rollups.profile_rollup(rt, 2, YESTERDAY) == {}

@@ -149,7 +149,8 @@ def test_a_prune_confirmed_at_the_terminal_and_killed_is_finished_unasked(rt, pr
     assert readings_by_channel(rt) == {2: 4, 3: 4}
     finished = eventually(lambda: run_scheduled(rt, COMMANDS[prune]), 30)
     assert readings_by_channel(rt) == {}
-    assert finished.counts["readings"] == 12 or finished.counts["videos"] == 6
+    unit, deleted = ("readings", 12) if prune == METRICS else ("videos", 6)
+    assert finished.counts[unit] == deleted
     assert files(rt) == named_files(rt)
 
 

@@ -5,7 +5,7 @@ import pytest
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
-from chalicelib.platforms.youtube.channels.eligibility import ELIGIBLE_VIDEOS, syncing_channels
+from chalicelib.platforms.youtube.channels.eligibility import video_limits
 from tests.support.collector import add_profiles
 
 
@@ -28,8 +28,9 @@ def add_video(rt):
 
 
 def eligible(rt):
-    query = f"select v.video_id from {syncing_channels(rt)}, {ELIGIBLE_VIDEOS}"
-    return [video_id for (video_id,) in rt.db.execute(query)]
+    query = """select v.video_id from syncing_channels(%(limit)s, %(pro_limit)s) c,
+        eligible_videos(c.id, c.start_date, c.video_limit) v"""
+    return [video_id for (video_id,) in rt.db.execute(query, video_limits(rt))]
 
 
 def test_removed_videos_and_old_ones_that_the_first_sync_left_take_up_no_place(rt, add_video):

@@ -1,6 +1,7 @@
 import pytest
 
 from chalicelib.commands.table import youtube as section
+from chalicelib.platforms.youtube.channels.sync_modes import set_mode
 from chalicelib.platforms.youtube.channels.updates import update_channels
 from tests.support.youtube import column, sync_new_channels, track
 
@@ -32,6 +33,18 @@ def test_auto_pro_is_off_until_enabled_and_takes_the_largest_unlocked_channels(
     for _ in range(3):
         command(ACTIVATE, min_followers=5)
     assert column(rt, PRO) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("before", [["pro"], ["pro", "standard"], ["pro", "off"], []])
+def test_auto_pro_leaves_a_channel_that_was_saved_as_standard(rt, youtube, command, before):
+    channels = [youtube.world.add_channel(subscribers=2_000_000) for _ in range(2)]
+    chosen, untouched = track(rt, *channels)
+    update_channels(rt, [chosen, untouched])
+    for mode in [*before, "standard"]:
+        set_mode(rt, chosen, mode, requested_by=1)
+    rt.settings.youtube_pro_auto_activation_enabled = True
+    command(ACTIVATE)
+    assert column(rt, PRO) == [untouched]
 
 
 def test_the_repair_respects_the_lock_and_queues_only_what_is_missing(rt, youtube, command, clock):

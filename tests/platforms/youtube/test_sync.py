@@ -8,7 +8,7 @@ from werkzeug import Response
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.platforms.youtube.api.quota import next_reset
-from chalicelib.platforms.youtube.feeds import uploads
+from chalicelib.platforms.youtube.videos import sync
 from chalicelib.platforms.youtube.videos.sync import request_sync
 from tests.support.processes import eventually
 from tests.support.tasks import drain_tasks
@@ -229,15 +229,15 @@ def test_switching_off_stops_queued_work_and_wrong_ids_are_explained(rt, youtube
 def test_going_pro_during_the_first_sync_still_takes_a_hundred(rt, youtube, command, monkeypatch):
     track(rt, youtube.world.add_channel(120))
     command("youtube:enable-sync", profile_id=1)
-    walk = uploads.walk_playlists
+    walk = sync.walk_playlists
 
     def go_pro_first(*arguments):
-        monkeypatch.setattr(uploads, "walk_playlists", walk)
+        monkeypatch.setattr(sync, "walk_playlists", walk)
         rt.clock.advance(seconds=1)
         command("youtube:enable-sync", profile_id=1, pro=True)
         walk(*arguments)
 
-    monkeypatch.setattr(uploads, "walk_playlists", go_pro_first)
+    monkeypatch.setattr(sync, "walk_playlists", go_pro_first)
     drain_video_tasks(rt)
     assert len(read_today(rt)) == 100
 

@@ -25,8 +25,8 @@ _BUCKETS: dict[str, quota.Bucket] = {"search": "search", BATCH_GET_STATS: "stats
 _TRIES = 3
 _TASK_SECONDS = 60  # Of a queue's 120: the rest is for the calls that are then under way.
 
-# Questions about nothing, which a working method answers with no items or with 404. They tell an
-# outage from an item that YouTube always fails on. Searches are too scarce for this.
+# Each probe asks for an id that does not exist, which a working method answers with no items or
+# 404. That tells an outage from an item that YouTube always fails on. Searches are too scarce.
 _NOBODY = "0" * 22
 _PROBES: dict[str, Query] = {
     "channels": {"part": "id", "id": f"UC{_NOBODY}"},
@@ -75,14 +75,16 @@ class Api:
 
         A call that YouTube refuses raises ApiFailure only after the others have been yielded.
         """
-        queries = [query | {"id": ",".join(batch)} for batch in batches([*dict.fromkeys(ids)])]
+        unique_ids = list(dict.fromkeys(ids))
+        queries = [query | {"id": ",".join(batch)} for batch in batches(unique_ids)]
         refused = []
         for sent, answer in self.call_each(method, queries, keep):
             if answer.verdict != "ok":
                 refused.append(answer)
                 continue
-            asked, items = sent["id"].split(","), answer.items
-            yield asked, [*{item["id"]: item for item in items if item.get("id") in asked}.values()]
+            asked = sent["id"].split(",")
+            matches = {item["id"]: item for item in answer.items if item.get("id") in asked}
+            yield asked, list(matches.values())
         for answer in refused:
             accepted(method, answer)
 

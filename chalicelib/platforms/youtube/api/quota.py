@@ -91,15 +91,20 @@ def next_chance(rt: Runtime, keys: list[Key], bucket: Bucket) -> datetime:
     now, pool = rt.now(), pool_of(bucket)
     if not (usable := usable_keys(rt, keys, pool)):  # The operator may be setting a new one.
         return now + _WAIT_FOR_A_KEY
-    query = "select min(exhausted_until) from youtube_quota_days where exhausted_until > %s"
-    chances = [next_reset(now), scalar(rt.db, f"{query} and bucket = %s", [now, bucket])]
+    reopens_at = scalar(
+        rt.db,
+        "select min(exhausted_until) from youtube_quota_days"
+        " where exhausted_until > %s and bucket = %s",
+        [now, bucket],
+    )
+    chances = [next_reset(now), reopens_at]
     if usable != [key for key in keys if pool in key.pools]:
         chances.append(now + timedelta(minutes=rt.settings.youtube_key_retry_minutes))
     return min(filter(None, chances))
 
 
 def mark_exhausted(rt: Runtime, project: str, bucket: Bucket, asked_at: datetime) -> None:
-    """By the time of asking: a refusal that arrives after the reset is about the old day."""
+    """Close the day on which the call was made, even if its refusal came after the reset."""
     day = quota_day(asked_at)
     settled = _start_of(day) + _RESET_TOLERANCE
     rt.db.execute(

@@ -42,7 +42,7 @@ def interpret(reply: Reply) -> Answer:
         return Answer("retry", 200, "a reply that is not the API's JSON", {})
     error = body.get("error") if isinstance(body, dict) else None
     if not isinstance(error, dict):
-        # Not the API's own word, as from a proxy or a wrong address: it says nothing of a channel.
+        # This came from a proxy or a wrong address, so it must not count against a channel.
         return Answer("retry", reply.status, reply.summary, {})
     causes = _objects(error.get("errors")) + _objects(error.get("details"))
     codes = [str(cause.get("reason")) for cause in causes if "reason" in cause]

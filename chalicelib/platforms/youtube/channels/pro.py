@@ -3,19 +3,26 @@
 from typing import Any
 
 from chalicelib.platforms.youtube.api.keys import youtube_is_off
-from chalicelib.platforms.youtube.channels.eligibility import FOLLOWERS, video_channels
 from chalicelib.platforms.youtube.channels.switches import enable_sync
 from chalicelib.platforms.youtube.related.search import request_related
 from chalicelib.platforms.youtube.videos.sync import request_sync
 from chalicelib.work.run import Run
 
-# Locked, so that a youtube:disable-sync at the same moment is not undone.
-_CHOOSE = """
-    select p.id, p.title, exists (select from youtube_videos where social_profile_id = p.id),
-        p.related_channels_searched_at is not null
-    from social_profiles p join {channels} using (id)
-    where c.is_tracked and p.pro_auto_activation_blocked_at is null and p.missing_since is null
-      and {which} for no key update of p
+# Both queries lock their rows, so that a youtube:disable-sync at the same moment is not undone.
+# They return the id, the title, whether to sync now, and whether to look for related channels.
+_LARGEST = """
+    select p.id, p.title, true, p.related_channels_searched_at is null
+    from social_profiles p, last_known_subscribers(p.id)
+    where may_become_pro(p) and not p.pro_enabled and subscribers >= %s
+    order by subscribers desc, p.id limit %s for no key update of p
+"""
+
+_WITHOUT_SYNC = """
+    select p.id, p.title, not exists (select from youtube_videos where social_profile_id = p.id),
+        p.related_channels_searched_at is null
+    from social_profiles p left join youtube_video_syncs s on s.social_profile_id = p.id
+    where may_become_pro(p) and p.pro_enabled and s.auto_sync_enabled is not true
+    order by p.id for no key update of p
 """
 
 
@@ -25,36 +32,28 @@ def auto_activate(run: Run, dry_run: bool, min_followers: int | None) -> None:
         run.console.result("Auto-PRO is disabled: YOUTUBE_PRO_AUTO_ACTIVATION_ENABLED is false.")
         return
     threshold = settings.youtube_pro_min_followers if min_followers is None else min_followers
-    which = f"not p.pro_enabled and {FOLLOWERS} >= %s order by {FOLLOWERS} desc, p.id limit %s"
-    limits = [threshold, settings.youtube_pro_max_new_per_run]
-    _make_pro(run, "activate", which, limits, dry_run, sync_all=True)
+    values = [threshold, settings.youtube_pro_max_new_per_run]
+    _make_pro(run, _LARGEST, values, dry_run, "Would activate" if dry_run else "Activated")
 
 
 def repair(run: Run, dry_run: bool) -> None:
     if not run.rt.settings.youtube_pro_repair_enabled:
         run.console.result("The repair is disabled: YOUTUBE_PRO_REPAIR_ENABLED is false.")
         return
-    which = "p.pro_enabled and not c.sync_enabled order by p.id"
-    _make_pro(run, "repair", which, [], dry_run, sync_all=False)
+    _make_pro(run, _WITHOUT_SYNC, [], dry_run, "Would repair" if dry_run else "Repaired")
 
 
-def _make_pro(
-    run: Run, verb: str, which: str, parameters: list[Any], dry_run: bool, sync_all: bool
-) -> None:
+def _make_pro(run: Run, query: str, values: list[Any], dry_run: bool, verb: str) -> None:
     rt = run.rt
     if youtube_is_off(run):
         return
     with rt.db.transaction():
-        query = _CHOOSE.format(channels=video_channels(rt), which=which)
-        chosen = rt.db.execute(query, parameters).fetchall()
+        chosen = rt.db.execute(query, values).fetchall()
         if not dry_run:
-            enable_sync(rt, [row[0] for row in chosen], requested_by=None, pro=True)
-            request_sync(
-                rt, [key for key, _, has_videos, _ in chosen if sync_all or not has_videos]
-            )
-            request_related(rt, [key for key, _, _, searched in chosen if not searched])
+            enable_sync(rt, [id for id, *_ in chosen], requested_by=None, pro=True)
+            request_sync(rt, [id for id, _, needs_sync, _ in chosen if needs_sync])
+            request_related(rt, [id for id, _, _, needs_related in chosen if needs_related])
     for profile_id, title, *_ in chosen:
         run.console.note(f"{profile_id}: {title or ''}")
     run.counts["channels"] = len(chosen)
-    deed = f"Would {verb}" if dry_run else f"{verb.removesuffix('e').capitalize()}ed"
-    run.console.result(f"{deed} {len(chosen)} PRO channels.")
+    run.console.result(f"{verb} {len(chosen)} PRO channels.")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.pro import end_pro_and_lock, lift_pro_lock, start_pro
 from chalicelib.work.alerts import clear_alert
 
 # After a pause, or with a higher limit, the first sync is due again.
@@ -26,16 +27,8 @@ def enable_sync(
     """Return the channels whose first sync is due, for the caller to hand to request_sync."""
     ids = sorted(set(profile_ids))
     with rt.db.transaction():
-        rt.db.execute(
-            "update social_profiles set pro_auto_activation_blocked_at = null"
-            " where id = any(%s) and pro_auto_activation_blocked_at is not null",
-            [ids],
-        )
-        promotion = (
-            "update social_profiles set pro_enabled = true"
-            " where id = any(%s) and not pro_enabled returning id"
-        )
-        promoted = [profile_id for (profile_id,) in rt.db.execute(promotion, [ids if pro else []])]
+        lift_pro_lock(rt, ids)
+        promoted = start_pro(rt, ids) if pro else []
         values = {"ids": ids, "today": rt.today(), "user": requested_by, "promoted": promoted}
         enabled = rt.db.execute(_ENABLE, values).fetchall()
         _clear_alerts(rt, ids)
@@ -45,11 +38,7 @@ def enable_sync(
 def disable_sync(rt: Runtime, profile_id: int) -> None:
     """Also ends PRO, and sets the lock that keeps auto-PRO and the repair away. History stays."""
     with rt.db.transaction():
-        rt.db.execute(
-            "update social_profiles set pro_enabled = false, pro_auto_activation_blocked_at = %s"
-            " where id = %s",
-            [rt.now(), profile_id],
-        )
+        end_pro_and_lock(rt, profile_id)
         rt.db.execute(
             "update youtube_video_syncs set auto_sync_enabled = false, sync_requested_at = null"
             " where social_profile_id = %s",

@@ -8,7 +8,6 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api.client import Api, ApiFailure, Query
 from chalicelib.platforms.youtube.api.resources import Channel, best_picture
 from chalicelib.platforms.youtube.batches import IDS_PER_CALL
-from chalicelib.platforms.youtube.channels.eligibility import video_channels
 
 CHANNEL_QUERY: Query = {
     "part": "snippet,statistics,topicDetails,brandingSettings",
@@ -17,6 +16,24 @@ CHANNEL_QUERY: Query = {
 
 _COUNTS = {"followers_count", "video_count", "view_count"}
 _PROFILE_DATA = {"description", "country", "published_at", "topics", "keywords", "followers_hidden"}
+
+_STORE = """
+    with stored as (
+        select p.id, p.external_id, p.tracking_enabled
+        from jsonb_array_elements(%(channels)s::jsonb) channel,
+            store_external_profile('youtube', channel, %(track)s, %(now)s) p
+    ), settled as (
+        update youtube_channel_updates set outcome = 'read' where date = %(today)s
+          and social_profile_id = any(array(select id from stored where tracking_enabled))
+    )
+    select external_id, id from stored where id is not null
+"""
+
+_DUE = """
+    select external_id, id from social_profiles p
+    where id = any(%(ids)s) and platform = 'youtube' and is_plannable(p) and external_id is not null
+      and (%(again)s or (last_scraped_at >= %(day_start)s) is not true)
+"""
 
 
 def fetch_channels(api: Api, channel_ids: Sequence[str], keep: int = 0) -> Iterator[Channel]:
@@ -30,9 +47,10 @@ def store_channels(rt: Runtime, channels: Sequence[Channel], track: bool = False
     `track` starts tracking them; a new one is untracked otherwise. Blocked and erased ones are
     left out.
     """
-    given = [
+    details = [
         {
             "external_id": channel.id,
+            "canonical_url": f"https://www.youtube.com/channel/{channel.id}",
             "title": channel.title,
             "handle": channel.handle,
             "thumbnail_url": best_picture(channel.thumbnails, "medium", "high", "default"),
@@ -43,12 +61,9 @@ def store_channels(rt: Runtime, channels: Sequence[Channel], track: bool = False
         for channel in sorted(channels, key=lambda channel: channel.id or "")
         if channel.id
     ]
-    stored = rt.db.execute(
-        "select given ->> 'external_id', store_youtube_channel(given, %s, %s)"
-        " from jsonb_array_elements(%s::jsonb) given",
-        [track, rt.now(), json.dumps(given)],
-    )
-    return {channel_id: profile_id for channel_id, profile_id in stored if profile_id}
+    now = rt.now()
+    values = {"channels": json.dumps(details), "track": track, "now": now, "today": now.date()}
+    return dict(rt.db.execute(_STORE, values).fetchall())
 
 
 def update_channels(
@@ -58,22 +73,16 @@ def update_channels(
 
     `optional` work leaves the duty reserve alone. `again` also reads those already read today.
     """
-    wanted: dict[str, int] = dict(
-        rt.db.execute(
-            f"select c.external_id, id from {video_channels(rt)}"
-            " where id = any(%s) and c.is_tracked and c.external_id is not null"
-            " and (%s or (last_scraped_at >= %s) is not true)",
-            [profile_ids, again, start_of(rt.today())],
-        ).fetchall()
-    )
+    values = {"ids": profile_ids, "again": again, "day_start": start_of(rt.today())}
+    due: dict[str, int] = dict(rt.db.execute(_DUE, values).fetchall())
     api = Api(rt)
     try:
-        channels = list(fetch_channels(api, list(wanted), api.reserve if optional else 0))
+        channels = list(fetch_channels(api, list(due), api.reserve if optional else 0))
     except ApiFailure:
-        _settle(rt, list(wanted.values()), "unavailable")
+        _settle(rt, list(due.values()), "unavailable")
         raise
     found = {channel.id for channel in channels}
-    absent = [profile_id for channel_id, profile_id in wanted.items() if channel_id not in found]
+    absent = [profile_id for channel_id, profile_id in due.items() if channel_id not in found]
     with rt.db.transaction():
         store_channels(rt, channels)
         rt.db.execute(

@@ -10,7 +10,6 @@ from uuid import UUID
 from chalicelib.core.errors import Refusal
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.batches import batches
-from chalicelib.platforms.youtube.channels.eligibility import syncing_channels
 from chalicelib.platforms.youtube.queues import PRIORITY_VIDEO_QUEUE
 from chalicelib.work.tasks import enqueue
 
@@ -19,16 +18,24 @@ log = logging.getLogger(__name__)
 CALLBACK_PATH = "/api/websub/youtube/{callback}"
 TOPIC = "https://www.youtube.com/xml/feeds/videos.xml?channel_id="
 
-COUNT_FAILURE = """
-    update youtube_websub_subscriptions w
-    set renewal_failures = renewal_failures + 1, last_failed_at = %(now)s, last_error = %(error)s
-"""
-
 _DEFAULT_LEASE = 5 * 86_400
 _LONGEST_LEASE = 10 * 86_400
 _LONGEST_CHALLENGE = 1000
 _DIGESTS = ("sha1", "sha256", "sha384", "sha512")
-_PENDING = "social_profile_id = %(id)s and pending_mode = %(mode)s"
+
+_START_LEASE = """
+    update youtube_websub_subscriptions set pending_mode = null, expires_at = %s,
+        renewal_failures = 0, last_failed_at = null, last_error = null
+    where social_profile_id = %s and pending_mode = 'subscribe'
+"""
+_UNSUBSCRIBE = """
+    delete from youtube_websub_subscriptions
+    where social_profile_id = %s and pending_mode = 'unsubscribe'
+"""
+_END_LEASE = """
+    update youtube_websub_subscriptions set pending_mode = null, expires_at = null
+    where social_profile_id = %s
+"""
 
 
 class _Subscription(NamedTuple):
@@ -55,25 +62,22 @@ def verify(rt: Runtime, callback: str, query: Mapping[str, str]) -> str:
     subscription, mode = _find(rt, callback), query.get("hub.mode")
     topic = query.get("hub.topic", "").replace(".com/feeds/", ".com/xml/feeds/")
     challenge, granted = query.get("hub.challenge", ""), query.get("hub.lease_seconds", "")
-    if mode == "denied":
-        challenge = ""
-        statement = f"{COUNT_FAILURE}, pending_mode = null, expires_at = null"
-        statement += " where social_profile_id = %(id)s"
-    elif mode not in ("subscribe", "unsubscribe") or not 0 < len(challenge) <= _LONGEST_CHALLENGE:
-        raise _not_pending()
-    elif mode == "unsubscribe":
-        statement = f"delete from youtube_websub_subscriptions where {_PENDING}"
-    else:
-        statement = (
-            "update youtube_websub_subscriptions set pending_mode = null, expires_at = %(until)s,"
-            f" renewal_failures = 0, last_failed_at = null, last_error = null where {_PENDING}"
-        )
     if subscription is None or topic != TOPIC + subscription.channel_id:
         raise _not_pending()
-    seconds = min(int(granted[:12]), _LONGEST_LEASE) if granted.isdecimal() else _DEFAULT_LEASE
-    values = {"id": subscription.profile_id, "mode": mode, "now": rt.now()}
-    values |= {"until": rt.now() + timedelta(seconds=seconds), "error": "The hub denied it."}
-    if not rt.db.execute(statement, values).rowcount:
+    id, now = subscription.profile_id, rt.now()
+    if mode == "denied":
+        with rt.db.transaction():
+            rt.db.execute(_END_LEASE, [id])
+            rt.db.execute("select count_websub_failure(%s, 'The hub denied it.', %s)", [id, now])
+        return ""
+    if mode not in ("subscribe", "unsubscribe") or not 0 < len(challenge) <= _LONGEST_CHALLENGE:
+        raise _not_pending()
+    if mode == "subscribe":
+        seconds = min(int(granted[:12]), _LONGEST_LEASE) if granted.isdecimal() else _DEFAULT_LEASE
+        settled = rt.db.execute(_START_LEASE, [now + timedelta(seconds=seconds), id])
+    else:
+        settled = rt.db.execute(_UNSUBSCRIBE, [id])
+    if not settled.rowcount:
         raise _not_pending()
     return challenge
 
@@ -103,7 +107,7 @@ def receive(rt: Runtime, callback: str, signature: str, body: bytes) -> bool:
     with rt.db.transaction():
         syncing = rt.db.execute(
             "update youtube_websub_subscriptions set last_push_at = %(now)s"
-            f" from {syncing_channels(rt)} where c.id = %(id)s and social_profile_id = c.id",
+            " from syncing_channel_ids() c where c.id = %(id)s and social_profile_id = c.id",
             values,
         ).rowcount
         rt.db.execute(

@@ -9,8 +9,7 @@ from chalicelib.core.http import Reply, prepare, send
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api.keys import youtube_is_off
 from chalicelib.platforms.youtube.batches import batches
-from chalicelib.platforms.youtube.channels.eligibility import syncing_channels
-from chalicelib.platforms.youtube.feeds.pushes import CALLBACK_PATH, COUNT_FAILURE, TOPIC
+from chalicelib.platforms.youtube.feeds.pushes import CALLBACK_PATH, TOPIC
 from chalicelib.platforms.youtube.parallel import in_parallel
 from chalicelib.platforms.youtube.queues import VIDEO_QUEUE
 from chalicelib.work.alerts import clear_alert, raise_alert
@@ -20,29 +19,41 @@ from chalicelib.work.tasks import enqueue
 _HUB_SECONDS = 25  # It can hang for 20 before it answers.
 _TIME_TO_VERIFY = timedelta(hours=1)
 
-_IS_ACTIVE = "(w.expires_at > %(now)s and w.public_url = %(public_url)s)"
-_AWAITS_HUB = "(w.pending_mode = 'subscribe' and w.last_error is null)"
-
-_EXPIRING = f"{_IS_ACTIVE} and w.expires_at <= %(renew_before)s"
-_MISSING = f"({_IS_ACTIVE} and w.pending_mode is distinct from 'unsubscribe') is not true"
-
-_WANTED = f"""
-    select c.id from {{channels}}
-    left join youtube_websub_subscriptions w on w.social_profile_id = c.id
-    where {{which}} and ({_AWAITS_HUB} and w.public_url = %(public_url)s) is not true
+# The channels whose lease ends soon (with `renew`) or that have none (with `sync`). Left out are
+# those that await the hub, have failed too often, or have failed in this run already.
+_TO_SUBSCRIBE = """
+    select c.id from syncing_channel_ids() c
+    left join youtube_websub_subscriptions w on w.social_profile_id = c.id,
+    lateral (select w.expires_at > %(now)s and w.public_url = %(public_url)s) lease (is_active)
+    where (%(ids)s::bigint[] is null or c.id = any(%(ids)s))
+      and (%(renew)s and is_active and w.expires_at <= %(renew_before)s
+        or %(sync)s and (is_active and w.pending_mode is distinct from 'unsubscribe') is not true)
+      and (awaits_hub(w) and w.public_url = %(public_url)s) is not true
       and coalesce(w.renewal_failures, 0) < %(max_failures)s
       and (w.requested_at >= %(run_start)s and w.last_error is not null) is not true
     order by w.renewal_failures nulls first, w.expires_at, c.id
 """
 
-_UNWANTED = """
-    select social_profile_id from youtube_websub_subscriptions w
-    where social_profile_id not in (select id from {channels})
+_TO_UNSUBSCRIBE = """
+    select social_profile_id from youtube_websub_subscriptions
+    where social_profile_id not in (select id from syncing_channel_ids())
       and pending_mode is distinct from 'unsubscribe'
 """
 
-# Before the request: the hub may verify it before it answers. The secret stays the same, so that
-# pushes under the old lease remain valid. An ending subscription keeps the address it was made at.
+_FAIL_UNVERIFIED = """
+    select count_websub_failure(id, 'The hub accepted the request but never verified it.', %s)
+    from (select social_profile_id as id from youtube_websub_subscriptions w
+          where awaits_hub(w) and requested_at <= %s for update) overdue
+"""
+
+_FAIL_REFUSED = """
+    select count_websub_failure(id, %s, %s)
+    from (select social_profile_id as id from youtube_websub_subscriptions
+          where social_profile_id = %s and pending_mode is not null for update) pending
+"""
+
+# A request is noted before it is sent, because the hub may verify it before it answers. The secret
+# stays, so that pushes under the old lease remain valid. Unsubscribing uses the old address.
 _NOTE_PENDING = """
     with noted as (
         insert into youtube_websub_subscriptions as w (
@@ -70,15 +81,16 @@ def manage_websub(run: Run, renew: bool, sync: bool, cleanup: bool, all: bool) -
         return
     if run.cursor is None:
         run.save_cursor(rt.now().isoformat())
-    values = _values(rt) | {"run_start": datetime.fromisoformat(run.cursor)}
+    started = datetime.fromisoformat(run.cursor)
     _expire_requests_and_failures(rt)
-    for chosen, name, which in ((renew, "renewed", _EXPIRING), (sync, "subscribed", _MISSING)):
-        if chosen or all:
-            query = _WANTED.format(channels=syncing_channels(rt), which=which)
-            _request_all(run, name, "subscribe", rt.db.execute(query, values).fetchall())
+    if renew or all:
+        _request_all(run, "renewed", "subscribe", _to_subscribe(rt, renew=True, run_start=started))
+    if sync or all:
+        missing = _to_subscribe(rt, sync=True, run_start=started)
+        _request_all(run, "subscribed", "subscribe", missing)
     if cleanup or all:
-        query = _UNWANTED.format(channels=syncing_channels(rt))
-        _request_all(run, "unsubscribed", "unsubscribe", rt.db.execute(query).fetchall())
+        unwanted = [profile_id for (profile_id,) in rt.db.execute(_TO_UNSUBSCRIBE)]
+        _request_all(run, "unsubscribed", "unsubscribe", unwanted)
     _update_alert(rt)
     run.console.result(
         f"The hub accepted {counts['renewed']} renewals, {counts['subscribed']} subscriptions and"
@@ -89,12 +101,20 @@ def manage_websub(run: Run, renew: bool, sync: bool, cleanup: bool, all: bool) -
 def subscribe_channels(rt: Runtime, profile_ids: list[int]) -> None:
     """Task: ask once for those of a few channels that need it. The daily run makes up the rest."""
     if rt.settings.public_url:
-        which = f"c.id = any(%(ids)s) and ({_MISSING} or {_EXPIRING})"
-        query = _WANTED.format(channels=syncing_channels(rt), which=which)
-        wanted = rt.db.execute(query, _values(rt) | {"ids": profile_ids, "run_start": None})
+        ids = _to_subscribe(rt, profile_ids, renew=True, sync=True)
         # One wave only: the hub can take so long that a second would not fit the task's time.
-        ids = [profile_id for (profile_id,) in wanted]
         _request(rt, "subscribe", ids[: rt.settings.youtube_http_concurrency])
+
+
+def _to_subscribe(
+    rt: Runtime,
+    among: list[int] | None = None,
+    renew: bool = False,
+    sync: bool = False,
+    run_start: datetime | None = None,
+) -> list[int]:
+    values = _values(rt) | {"ids": among, "renew": renew, "sync": sync, "run_start": run_start}
+    return [profile_id for (profile_id,) in rt.db.execute(_TO_SUBSCRIBE, values)]
 
 
 def _values(rt: Runtime) -> dict[str, Any]:
@@ -108,24 +128,24 @@ def _values(rt: Runtime) -> dict[str, Any]:
 
 
 def _expire_requests_and_failures(rt: Runtime) -> None:
-    now, table = rt.now(), "youtube_websub_subscriptions w"
-    values = {"now": now, "since": now - _TIME_TO_VERIFY}
-    values["reset"] = now - timedelta(days=rt.settings.youtube_websub_failure_reset_days)
-    never = {"error": "The hub accepted the request but never verified it."}
-    overdue = "requested_at <= %(since)s"
-    rt.db.execute(f"{COUNT_FAILURE} where {_AWAITS_HUB} and {overdue}", values | never)
-    rt.db.execute(f"delete from {table} where pending_mode = 'unsubscribe' and {overdue}", values)
+    now = rt.now()
+    rt.db.execute(_FAIL_UNVERIFIED, [now, now - _TIME_TO_VERIFY])
     rt.db.execute(
-        f"update {table} set renewal_failures = 0, last_failed_at = null"
-        " where last_failed_at <= %(reset)s",
-        values,
+        "delete from youtube_websub_subscriptions"
+        " where pending_mode = 'unsubscribe' and requested_at <= %s",
+        [now - _TIME_TO_VERIFY],
+    )
+    rt.db.execute(
+        "update youtube_websub_subscriptions set renewal_failures = 0, last_failed_at = null"
+        " where last_failed_at <= %s",
+        [now - timedelta(days=rt.settings.youtube_websub_failure_reset_days)],
     )
 
 
-def _request_all(run: Run, name: str, mode: str, rows: list[tuple[Any, ...]]) -> None:
-    rt, size = run.rt, run.rt.settings.youtube_http_concurrency
-    waves = batches([profile_id for (profile_id,) in rows], size)
-    with run.console.progress(name.capitalize(), len(rows)) as advance:
+def _request_all(run: Run, name: str, mode: str, profile_ids: list[int]) -> None:
+    rt = run.rt
+    waves = batches(profile_ids, rt.settings.youtube_http_concurrency)
+    with run.console.progress(name.capitalize(), len(profile_ids)) as advance:
         for wave in waves:
             run.pause_if_out_of_time()
             refused = _request(rt, mode, wave)
@@ -149,10 +169,8 @@ def _request(rt: Runtime, mode: str, profile_ids: list[int]) -> dict[int, Reply]
     replies = zip(pending, in_parallel(rt, partial(_post, rt, mode), pending), strict=True)
     refused = {row[0]: reply for row, reply in replies if reply.status not in (202, 204)}
     for profile_id, reply in refused.items():
-        rt.db.execute(
-            f"{COUNT_FAILURE} where social_profile_id = %(id)s and pending_mode is not null",
-            {"id": profile_id, "now": rt.now(), "error": f"The hub failed with {reply.summary}."},
-        )
+        error = f"The hub failed with {reply.summary}."
+        rt.db.execute(_FAIL_REFUSED, [error, rt.now(), profile_id])
     return refused
 
 

@@ -8,13 +8,9 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api import quota
 from chalicelib.platforms.youtube.api.keys import youtube_is_off
 from chalicelib.platforms.youtube.api.reserve import spare_units
-from chalicelib.platforms.youtube.channels.eligibility import (
-    FOLLOWERS,
-    check_channel,
-    video_channels,
-)
-from chalicelib.platforms.youtube.related.search import IS_UNDER_WAY, request_related
-from chalicelib.profiles.columns import SHOWN
+from chalicelib.platforms.youtube.channels.eligibility import check_channel
+from chalicelib.platforms.youtube.related.search import request_related
+from chalicelib.profiles.related_status import reset_stuck
 from chalicelib.work.retention import delete_older_than
 from chalicelib.work.run import Run
 
@@ -25,19 +21,26 @@ _SKIPS_EXPIRE = timedelta(hours=6)
 _WAIT_AFTER_FAILURE = timedelta(days=1)
 _UNITS_FOR_ONE = 3
 
-_NEXT = f"""
-    select p.id, p.title from {{channels}} join social_profiles p using (id)
-    where c.is_tracked and p.missing_since is null and not {IS_UNDER_WAY}
+_NEXT = """
+    select p.id, p.title from social_profiles p
+    where p.platform = 'youtube' and is_plannable(p) and p.missing_since is null
+      and not is_seeking_related(p)
       and exists (select from watchers where social_profile_id = p.id)
       and (p.related_channels_searched_at >= %(stale_before)s) is not true
       and (p.related_channels_status = 'failed'
            and p.related_channels_status_at > %(failed_since)s) is not true
     order by p.related_channels_searched_at nulls first,
-        case when p.related_channels_searched_at is null then {FOLLOWERS} end desc nulls last, p.id
+        case when p.related_channels_searched_at is null
+            then (select subscribers from last_known_subscribers(p.id)) end desc nulls last, p.id
     limit 1
 """
 
-_STUCK = f"{IS_UNDER_WAY} and p.related_channels_status_at < %(before)s"
+_STUCK = """
+    select id, title, related_channels_status,
+        round(extract(epoch from %s - related_channels_status_at) / 3600, 1)
+    from social_profiles p where is_seeking_related(p) and related_channels_status_at < %s
+    order by related_channels_status_at, id
+"""
 
 
 def auto_fill(run: Run, dry_run: bool, force: bool) -> None:
@@ -48,7 +51,7 @@ def auto_fill(run: Run, dry_run: bool, force: bool) -> None:
         "stale_before": now - timedelta(days=rt.settings.youtube_related_stale_days),
         "failed_since": now - _WAIT_AFTER_FAILURE,
     }
-    chosen = rt.db.execute(_NEXT.format(channels=video_channels(rt)), values).fetchone()
+    chosen = rt.db.execute(_NEXT, values).fetchone()
     if chosen is None:
         run.console.result("No channel needs related channels.")
         return
@@ -101,13 +104,8 @@ def _shortage(rt: Runtime) -> str | None:
 
 def find_stuck(run: Run, hours: int, reset: bool, yes: bool) -> None:
     rt, now = run.rt, run.rt.now()
-    values = {"now": now, "before": now - timedelta(hours=min(hours, 1_000_000))}
-    stuck = rt.db.execute(
-        "select id, title, related_channels_status,"
-        " round(extract(epoch from %(now)s - related_channels_status_at) / 3600, 1)"
-        f" from social_profiles p where {_STUCK} order by related_channels_status_at, id",
-        values,
-    ).fetchall()
+    before = now - timedelta(hours=min(hours, 1_000_000))
+    stuck = rt.db.execute(_STUCK, [now, before]).fetchall()
     run.counts["stuck"] = len(stuck)
     if not stuck:
         run.console.result("No search for related channels is stuck.")
@@ -116,13 +114,7 @@ def find_stuck(run: Run, hours: int, reset: bool, yes: bool) -> None:
     if reset:
         run.console.confirm(f"Reset these {len(stuck)} profiles?", yes)
         ids = [row[0] for row in stuck]
-        run.counts["reset"] = rt.db.execute(
-            "update social_profiles p set related_channels_status = null,"
-            " related_channels_status_at = %(now)s, related_channels_error ="
-            "  'Reset after being stuck in ' || related_channels_status || '.'"
-            f" where id = any(%(ids)s) and {_STUCK}",
-            values | {"ids": ids},
-        ).rowcount
+        run.counts["reset"] = reset_stuck(rt, ids, before)
         log.warning("Reset stuck searches for related channels", extra={"fields": {"ids": ids}})
         run.console.result(f"Reset {run.counts['reset']} profiles.")
 
@@ -133,7 +125,7 @@ def list_related(run: Run, profile_id: int, format: str) -> None:
         "select rank, p.id, handle, external_id, title, followers_count, source,"
         " round(score::numeric, 2) as score"
         " from youtube_related_channels join social_profiles p on p.id = related_profile_id"
-        f" where social_profile_id = %s and {SHOWN} order by rank",
+        " where social_profile_id = %s and is_visible(p) order by rank",
         [profile_id],
     )
     write_query(run.console.out, format, rows)

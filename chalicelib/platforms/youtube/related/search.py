@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from math import log10
 
 from chalicelib.core.database import scalar
@@ -12,11 +12,9 @@ from chalicelib.platforms.youtube.api import quota
 from chalicelib.platforms.youtube.api.client import Api, accepted
 from chalicelib.platforms.youtube.api.keys import configured_keys
 from chalicelib.platforms.youtube.api.resources import Channel, SearchResult, Section
-from chalicelib.platforms.youtube.channels.eligibility import video_channels
 from chalicelib.platforms.youtube.channels.updates import fetch_channels, store_channels
+from chalicelib.profiles.related_status import mark_pending, set_status
 from chalicelib.work.tasks import Defer, enqueue
-
-IS_UNDER_WAY = "(p.related_channels_status in ('pending', 'running', 'pending_imports')) is true"
 
 _TASK_SECONDS = 220
 _SEARCH_RESULTS = 25
@@ -29,37 +27,31 @@ _SIZE_RANGE = 3  # Channels this many powers of ten apart count as not alike in 
 
 def request_related(rt: Runtime, profile_ids: Sequence[int]) -> None:
     with rt.db.transaction():
-        pending = rt.db.execute(
-            "update social_profiles p"
-            " set related_channels_status = 'pending', related_channels_status_at = %s"
-            f" where id = any(%s) and not {IS_UNDER_WAY} returning id",
-            [rt.now(), list(profile_ids)],
-        )
-        payloads = [{"profile_id": profile_id} for (profile_id,) in pending]
+        payloads = [{"profile_id": profile_id} for profile_id in mark_pending(rt, profile_ids)]
         enqueue(rt, "youtube-related-channels", "find_related_channels", payloads)
 
 
 def find_related_channels(rt: Runtime, profile_id: int) -> None:
     """Task."""
-    query = f"select external_id from {video_channels(rt)} where id = %s and is_tracked"
+    query = "select external_id from video_channels(null, null) where id = %s and is_tracked"
     if (channel_id := scalar(rt.db, query, [profile_id])) is None:
-        _set_status(rt, profile_id, None)
+        set_status(rt, profile_id, None)
         return
-    _set_status(rt, profile_id, "running")
+    set_status(rt, profile_id, "running")
     try:
         _research(Api(rt, _TASK_SECONDS), profile_id, channel_id)
     except Defer as wait:
         # Dated ahead, so that waiting for quota does not look like being stuck.
-        _set_status(rt, profile_id, "pending", at=wait.until)
+        set_status(rt, profile_id, "pending", at=wait.until)
         raise
     except Exception as error:
-        _set_status(rt, profile_id, "failed", describe(error))
+        set_status(rt, profile_id, "failed", describe(error))
         raise
 
 
 def _research(api: Api, profile_id: int, channel_id: str) -> None:
     rt = api.rt
-    # A try that was cut short has stored its search, the scarcest call, for this one.
+    # Searches are the scarcest calls, so one that an interrupted try has stored is used again.
     found: list[str] | None = scalar(
         rt.db,
         "select channel_ids from youtube_research_queries"
@@ -71,11 +63,11 @@ def _research(api: Api, profile_id: int, channel_id: str) -> None:
     featured = _featured(api, channel_id)
     channels = {c.id: c for c in fetch_channels(api, [channel_id, *featured], api.reserve)}
     if (own := channels.get(channel_id)) is None:
-        _set_status(rt, profile_id, "failed", "YouTube does not know the channel.")
+        set_status(rt, profile_id, "failed", "YouTube does not know the channel.")
         return
     if found is None:
         found = _search(api, profile_id, search_words(own))
-    _set_status(rt, profile_id, "pending_imports")
+    set_status(rt, profile_id, "pending_imports")
     unread = [other for other in found if other not in channels]
     channels |= {channel.id: channel for channel in fetch_channels(api, unread, api.reserve)}
     ranked = sorted(
@@ -98,7 +90,7 @@ def _featured(api: Api, channel_id: str) -> list[str]:
 def search_words(channel: Channel) -> str:
     """Its first keywords, of which phrases stand in quotes, or else its title."""
     keywords = [word.strip('",') for word in re.findall(r'"[^"]*"|\S+', channel.keywords or "")]
-    return (" ".join([*filter(None, keywords)][:_KEYWORDS]) or channel.title or "")[:200]
+    return (" ".join(list(filter(None, keywords))[:_KEYWORDS]) or channel.title or "")[:200]
 
 
 def _search(api: Api, profile_id: int, words: str) -> list[str]:
@@ -130,34 +122,17 @@ def _store(
 ) -> None:
     with rt.db.transaction():
         ids = store_channels(rt, [own, *ranked])
-        rows = [
-            (
-                *(profile_id, ids[other.id or ""], rank),
-                "featured" if other.id in featured else "search",
-                *(likeness(own, other), other.followers_count, rt.now()),
+        rows = []
+        for rank, other in enumerate((other for other in ranked if other.id in ids), 1):
+            source = "featured" if other.id in featured else "search"
+            related_id, score = ids[other.id or ""], likeness(own, other)
+            rows.append(
+                (profile_id, related_id, rank, source, score, other.followers_count, rt.now())
             )
-            for rank, other in enumerate((other for other in ranked if other.id in ids), 1)
-        ]
         rt.db.execute(
             "delete from youtube_related_channels where social_profile_id = %s", [profile_id]
         )
         rt.db.cursor().executemany(
             "insert into youtube_related_channels values (%s, %s, %s, %s, %s, %s, %s)", rows
         )
-        _set_status(rt, profile_id, "completed")
-
-
-def _set_status(
-    rt: Runtime,
-    profile_id: int,
-    status: str | None,
-    error: str | None = None,
-    at: datetime | None = None,
-) -> None:
-    searched_at = rt.now() if status == "completed" else None
-    rt.db.execute(
-        "update social_profiles set related_channels_status = %s, related_channels_status_at = %s,"
-        " related_channels_error = %s,"
-        " related_channels_searched_at = coalesce(%s, related_channels_searched_at) where id = %s",
-        [status, at or rt.now(), error, searched_at, profile_id],
-    )
+        set_status(rt, profile_id, "completed")

@@ -9,9 +9,8 @@ from chalicelib.platforms.youtube.api import quota
 from chalicelib.platforms.youtube.api.client import BATCH_GET_STATS, Api, ApiFailure
 from chalicelib.platforms.youtube.api.resources import Video, VideoCounts
 from chalicelib.platforms.youtube.batches import IDS_PER_CALL
-from chalicelib.platforms.youtube.channels.eligibility import ELIGIBLE_VIDEOS, syncing_channels
-from chalicelib.platforms.youtube.feeds.uploads import unknown
-from chalicelib.platforms.youtube.videos.thumbnails import LACKS_THUMBNAIL, request_thumbnails
+from chalicelib.platforms.youtube.channels.eligibility import video_limits
+from chalicelib.platforms.youtube.videos.thumbnails import request_thumbnails
 
 # With maxHeight the player's size shows the aspect ratio. Google documents no maxResults for a
 # look-up by id; it is sent in case its default of 5 does apply, which would read as removals.
@@ -21,32 +20,33 @@ _DETAILS = {
     "maxResults": IDS_PER_CALL,
 }
 
-_GIVEN = """jsonb_to_recordset(%(videos)s::jsonb) given (
-    id text collate "C", channel_id text collate "C", title text, published_at timestamptz,
-    seconds integer, is_vertical boolean, has_shorts_link boolean)"""
-
 # An upsert would draw an id for every video that is read again.
-_INSERT_NEW = f"""
+_INSERT_NEW = """
     insert into youtube_videos (social_profile_id, video_id, published_at, created_at)
-    select c.id, given.id, given.published_at, %(now)s
-    from {_GIVEN} join {{channels}} on c.external_id = given.channel_id
-    where given.published_at is not null
-      and not exists (select from youtube_videos where video_id = given.id)
-    order by given.id
+    select c.id, fetched.id, fetched.published_at, %(now)s
+    from jsonb_to_recordset(%(videos)s::jsonb) fetched (
+        id text collate "C", channel_id text collate "C", published_at timestamptz)
+    join syncing_channels(%(limit)s, %(pro_limit)s) c on c.external_id = fetched.channel_id
+    where fetched.published_at is not null
+      and not exists (select from youtube_videos where video_id = fetched.id)
+    order by fetched.id
     on conflict do nothing
 """
 
-_UPDATE_DETAILS = f"""
+_UPDATE_DETAILS = """
     update youtube_videos v set
-        title = coalesce(given.title, v.title),
-        published_at = coalesce(given.published_at, v.published_at),
-        duration_seconds = coalesce(given.seconds, v.duration_seconds),
-        is_vertical = coalesce(given.is_vertical, v.is_vertical),
-        has_shorts_link = given.has_shorts_link or v.has_shorts_link,
+        title = coalesce(fetched.title, v.title),
+        published_at = coalesce(fetched.published_at, v.published_at),
+        duration_seconds = coalesce(fetched.seconds, v.duration_seconds),
+        is_vertical = coalesce(fetched.is_vertical, v.is_vertical),
+        has_shorts_link = fetched.has_shorts_link or v.has_shorts_link,
         taken_by_first_sync = %(first_sync)s or v.taken_by_first_sync,
         removed_at = null, details_read_at = %(now)s
-    from {_GIVEN} where v.video_id = given.id
-    returning v.video_id, {LACKS_THUMBNAIL}
+    from jsonb_to_recordset(%(videos)s::jsonb) fetched (
+        id text collate "C", title text, published_at timestamptz, seconds integer,
+        is_vertical boolean, has_shorts_link boolean)
+    where v.video_id = fetched.id
+    returning v.video_id, cardinality(thumbnail_keys(v)) < 4 as lacks_thumbnail
 """
 
 _MARK_REMOVED = """
@@ -54,24 +54,32 @@ _MARK_REMOVED = """
 """
 
 # Only eligible videos get a reading; the others keep just their newest counts.
-_STORE_COUNTS = f"""
+_STORE_COUNTS = """
     with counted as (
         update youtube_videos v
-        set view_count = given.view_count, like_count = given.like_count,
-            comment_count = given.comment_count, stats_read_at = %(now)s
-        from jsonb_to_recordset(%(counts)s::jsonb) given (
+        set view_count = fetched.view_count, like_count = fetched.like_count,
+            comment_count = fetched.comment_count, stats_read_at = %(now)s
+        from jsonb_to_recordset(%(counts)s::jsonb) fetched (
             id text collate "C", view_count bigint, like_count bigint, comment_count bigint)
-        where v.video_id = given.id
+        where v.video_id = fetched.id
         returning v.id, v.social_profile_id, v.view_count, v.like_count, v.comment_count
     )
     insert into youtube_video_daily_metrics
     select id, %(today)s, view_count, like_count, comment_count from counted
     where id = any(array(
-        select v.id from {{channels}}, {ELIGIBLE_VIDEOS}
+        select v.id from syncing_channels(%(limit)s, %(pro_limit)s) c,
+            eligible_videos(c.id, c.start_date, c.video_limit) v
         where c.id = any(array(select distinct social_profile_id from counted))))
     on conflict (youtube_video_id, date) do update set view_count = excluded.view_count,
         like_count = excluded.like_count, comment_count = excluded.comment_count
 """
+
+
+def unknown(rt: Runtime, video_ids: Sequence[str]) -> list[str]:
+    """Those that are not stored, or are stored as removed."""
+    query = "select video_id from youtube_videos where video_id = any(%s) and removed_at is null"
+    known = {video_id for (video_id,) in rt.db.execute(query, [list(video_ids)])}
+    return [video_id for video_id in video_ids if video_id not in known]
 
 
 def fetch_videos(
@@ -96,10 +104,10 @@ def read_details(
     rt = api.rt
     for asked, items in api.by_id("videos", video_ids, _DETAILS, keep):
         videos = {item["id"]: Video.model_validate(item) for item in items}
-        given = [_details(video, video.id in shorts) for video in videos.values()]
-        values = _prepare_day(rt) | {"videos": json.dumps(given), "first_sync": first_sync}
+        fetched = [_details(video, video.id in shorts) for video in videos.values()]
+        values = _prepare_day(rt) | {"videos": json.dumps(fetched), "first_sync": first_sync}
         with rt.db.transaction():
-            rt.db.execute(_INSERT_NEW.format(channels=syncing_channels(rt)), values)
+            rt.db.execute(_INSERT_NEW, values)
             stored = rt.db.execute(_UPDATE_DETAILS, values).fetchall()
             absent = [video_id for video_id in asked if video_id not in videos]
             rt.db.execute(_MARK_REMOVED, [values["now"], absent])
@@ -123,7 +131,7 @@ def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) ->
             ]
             still_gone = [key for key in asked if key in removed and key not in found]
             _store_counts(rt, counted, _prepare_day(rt))
-            for video_id in (*(video.id for video in counted), *still_gone):
+            for video_id in [video.id for video in counted] + still_gone:
                 del open_ids[video_id]
     except quota.QuotaWait as wait:
         if isinstance(wait, quota.MinuteFull) and not _may_spill(api, len(open_ids)):
@@ -134,27 +142,28 @@ def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) ->
     try:
         read_details(api, list(open_ids))
     except quota.QuotaWait as wait:
-        # Whichever is back first will do. The reset comes only after the UTC day is over.
+        # Either bucket can give the counts, so wait for the one that has quota again first.
         raise min([wait, *waits], key=lambda wait: wait.until) from None
 
 
 def _may_spill(api: Api, videos: int) -> bool:
+    """Whether the shared bucket can spare the calls, to save waiting for the next minute."""
     shared = quota.pool_quota(api.rt, "shared")
     floor = max(api.reserve, shared.limit * api.rt.settings.youtube_spill_above_percent / 100)
     return shared.left - videos / IDS_PER_CALL >= floor
 
 
 def _prepare_day(rt: Runtime) -> dict[str, Any]:
-    """Call outside a transaction."""
+    """Make today's partition and return the queries' values. Call it outside a transaction."""
     now = rt.now()
     rt.db.execute("select ensure_video_reading_months(%s, %s)", [now.date(), now.date()])
-    return {"now": now, "today": now.date()}
+    return video_limits(rt) | {"now": now, "today": now.date()}
 
 
 def _store_counts(rt: Runtime, videos: Sequence[VideoCounts], day: dict[str, Any]) -> None:
     fields = set(VideoCounts.model_fields)
     counts = json.dumps([video.model_dump(include=fields) for video in videos])
-    rt.db.execute(_STORE_COUNTS.format(channels=syncing_channels(rt)), day | {"counts": counts})
+    rt.db.execute(_STORE_COUNTS, day | {"counts": counts})
 
 
 def _details(video: Video, has_shorts_link: bool) -> dict[str, Any]:

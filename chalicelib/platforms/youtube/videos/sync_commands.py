@@ -6,15 +6,24 @@ from chalicelib.platforms.youtube.api.client import Api
 from chalicelib.platforms.youtube.api.keys import youtube_is_off
 from chalicelib.platforms.youtube.batches import batches
 from chalicelib.platforms.youtube.channels import switches
-from chalicelib.platforms.youtube.channels.eligibility import check_channel, syncing_channels
-from chalicelib.platforms.youtube.feeds import uploads
+from chalicelib.platforms.youtube.channels.eligibility import check_channel
+from chalicelib.platforms.youtube.channels.sync_state import SyncedChannel, load_channels
+from chalicelib.platforms.youtube.feeds.reading import read_feeds, save_feed_state
 from chalicelib.platforms.youtube.queues import PRIORITY_VIDEO_QUEUE
+from chalicelib.platforms.youtube.videos.storing import unknown
 from chalicelib.platforms.youtube.videos.sync import request_sync
 from chalicelib.work.run import Run
 from chalicelib.work.tasks import enqueue
 
 _FEEDS_AT_ONCE = 100
 _SECONDS_FOR_THEM = 240
+
+# A failure counts as a turn, or channels that always fail would hold the first places.
+_NEXT_IN_TURN = """
+    select c.id from syncing_channel_ids() c
+    join youtube_video_syncs s on s.social_profile_id = c.id where c.id = coalesce(%s, c.id)
+    order by greatest(s.last_sync_at, s.last_failed_on) nulls first, c.id limit %s
+"""
 
 _MARK_RUN = """
     insert into youtube_video_sync_runs as run values (%s, %s, %s, %s)
@@ -45,15 +54,7 @@ def sync_video_stats(run: Run, profile_id: int | None, max_profiles: int | None)
         return
     check_channel(rt, profile_id, tracked=True, syncing=True)
     limit = rt.settings.youtube_max_profiles_per_run if max_profiles is None else max_profiles
-    # A failure counts as a turn, or channels that always fail would hold the first places.
-    chosen = rt.db.execute(
-        f"select c.id from {syncing_channels(rt)}"
-        " join youtube_video_syncs s on s.social_profile_id = c.id"
-        " where c.id = coalesce(%s, c.id)"
-        " order by greatest(s.last_sync_at, s.last_failed_on) nulls first, c.id limit %s",
-        [profile_id, limit or None],
-    )
-    ids = [channel for (channel,) in chosen]
+    ids = [channel for (channel,) in rt.db.execute(_NEXT_IN_TURN, [profile_id, limit or None])]
     with rt.db.transaction():
         tasks = request_sync(rt, ids, manual=profile_id is not None)
         if profile_id is None:  # One channel's sync must not hide that the day's did not run.
@@ -67,11 +68,8 @@ def poll_rss_feeds(run: Run, batch_size: int | None, profile_id: int | None) -> 
     if youtube_is_off(run):
         return
     check_channel(rt, profile_id, tracked=True, syncing=True)
-    channels = uploads.load_channels(
-        rt,
-        "c.id = coalesce(%s, c.id) order by s.rss_last_poll_at nulls first, c.id limit %s",
-        [profile_id, max(0, (batch_size or rt.settings.youtube_rss_batch_size) - counts["polled"])],
-    )
+    left = max(0, (batch_size or rt.settings.youtube_rss_batch_size) - counts["polled"])
+    channels = load_channels(rt, None if profile_id is None else [profile_id], at_most=left)
     with run.console.progress("Polling", len(channels)) as advance:
         while channels:
             run.pause_if_out_of_time()
@@ -83,17 +81,17 @@ def poll_rss_feeds(run: Run, batch_size: int | None, profile_id: int | None) -> 
     )
 
 
-def _poll(run: Run, channels: list[uploads.SyncedChannel]) -> None:
+def _poll(run: Run, channels: list[SyncedChannel]) -> None:
     rt, started = run.rt, run.rt.now()
-    uploads.read_feeds(Api(rt, _SECONDS_FOR_THEM), channels)
+    read_feeds(Api(rt, _SECONDS_FOR_THEM), channels)
     # A first sync that is still to come fetches them anyway.
     listed = [video for channel in channels if channel.first_sync_at for video in channel.listed]
-    new = uploads.unknown(rt, list(dict.fromkeys(listed)))
+    new = unknown(rt, list(dict.fromkeys(listed)))
     shorts = {video_id for channel in channels for video_id in channel.shorts}
     payloads = [{"video_ids": ids, "shorts": sorted(shorts & set(ids))} for ids in batches(new)]
     with rt.db.transaction():
         enqueue(rt, PRIORITY_VIDEO_QUEUE, "fetch_videos", payloads)
-        uploads.save_feed_state(rt, channels)
+        save_feed_state(rt, channels)
     failed = sum(channel.feed_failed for channel in channels)
     polled = sum(c.rss_last_poll_at is not None and c.rss_last_poll_at >= started for c in channels)
     run.counts.update(polled=polled, new=len(new), failed=failed)

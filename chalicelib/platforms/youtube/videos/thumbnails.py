@@ -4,6 +4,8 @@ import logging
 import time
 from collections.abc import Sequence
 
+from psycopg import sql
+
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api.resources import Video, best_picture
 from chalicelib.platforms.youtube.batches import batches
@@ -25,13 +27,14 @@ _VIDEOS_PER_TASK = 10
 # No download starts later: with the slowest one on top, five tasks still fit one Lambda call.
 _SECONDS_TO_START = 4
 
-LACKS_THUMBNAIL = f"num_nulls({', '.join(_SIZES)}) > 0"
-
-_STORED = f"""
-    select video_id, {", ".join(f"v.{column}" for column in _SIZES)}
+_STORED = """
+    select video_id,
+        v.thumbnail_path, thumbnail_path_large, thumbnail_path_medium, thumbnail_path_thumbnail
     from youtube_videos v join social_profiles p on p.id = v.social_profile_id
     where video_id = any(%s) and p.sanitized_at is null
 """
+_LOCK = "select from youtube_videos where video_id = any(%s) order by id for no key update"
+_SET_KEY = sql.SQL("update youtube_videos set {column} = %s where video_id = %s")
 
 Copy = tuple[str, str, str]  # The video's id, the column and the picture's address.
 
@@ -78,18 +81,18 @@ def copy_video_thumbnails(
         return None
 
     copied = [
-        (*what[:2], key)
-        for what, key in zip(wanted, in_parallel(rt, copy, wanted), strict=True)
+        (video, column, key)
+        for (video, column, _), key in zip(wanted, in_parallel(rt, copy, wanted), strict=True)
         if key
     ]
     with rt.db.transaction():
-        current = _stored_keys(rt, list(before), " order by v.id for no key update of v")
+        rt.db.execute(_LOCK, [list(before)])
+        current = _stored_keys(rt, list(before))
         for column in _SIZES:
             rows = [
                 (key, video) for video, name, key in copied if name == column and video in current
             ]
-            update = f"update youtube_videos set {column} = %s where video_id = %s"
-            rt.db.cursor().executemany(update, rows)
+            rt.db.cursor().executemany(_SET_KEY.format(column=sql.Identifier(column)), rows)
     # Files of videos that were deleted meanwhile, and files that one of another type has replaced.
     orphans = [key for video, _, key in copied if video not in current]
     replaced = [old for video, name, key in copied if (old := before[video][name]) and old != key]
@@ -99,8 +102,6 @@ def copy_video_thumbnails(
         raise min(failures, key=lambda failure: isinstance(failure, Defer))
 
 
-def _stored_keys(
-    rt: Runtime, video_ids: list[str], locking: str = ""
-) -> dict[str, dict[str, str | None]]:
-    rows = rt.db.execute(_STORED + locking, [video_ids])
+def _stored_keys(rt: Runtime, video_ids: list[str]) -> dict[str, dict[str, str | None]]:
+    rows = rt.db.execute(_STORED, [video_ids])
     return {video_id: dict(zip(_SIZES, keys, strict=True)) for video_id, *keys in rows}

@@ -1,94 +1,24 @@
-"""Finds a channel's new videos: in its feed, which is free, or else in its uploads playlist."""
+"""Finds a channel's new videos in its feed, which is free. The playlist stands in for the feed."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import date, datetime
 from functools import partial
-from math import ceil
-from typing import Any
-
-from psycopg.rows import class_row
 
 from chalicelib.core.http import prepare, send
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api.client import Api
-from chalicelib.platforms.youtube.api.resources import Upload
-from chalicelib.platforms.youtube.batches import IDS_PER_CALL, batches
-from chalicelib.platforms.youtube.channels.eligibility import syncing_channels
+from chalicelib.platforms.youtube.batches import batches
+from chalicelib.platforms.youtube.channels.sync_state import SyncedChannel
 from chalicelib.platforms.youtube.feeds.atom import Feed, read_feed
 from chalicelib.platforms.youtube.feeds.safe_xml import BadXml
 from chalicelib.platforms.youtube.parallel import in_parallel
+from chalicelib.platforms.youtube.videos.playlists import walk_playlists
+from chalicelib.platforms.youtube.videos.storing import unknown
 from chalicelib.work.tasks import Defer
 
 log = logging.getLogger(__name__)
 
 _FULL_FEED = 15
-
-
-@dataclass
-class SyncedChannel:
-    """A channel's stored sync state, and what this piece of work has found out about it."""
-
-    id: int
-    external_id: str
-    video_limit: int
-    first_sync_at: datetime | None
-    sync_requested_at: datetime | None
-    rss_etag: str | None
-    rss_last_modified: str | None
-    rss_last_poll_at: datetime | None
-    feed_fallback_on: date | None
-    listed: list[str] = field(default_factory=list)  # Ids of videos, known ones included.
-    shorts: list[str] = field(default_factory=list)
-    feed_failed: bool = False
-    refusal: str | None = None
-
-
-def load_channels(rt: Runtime, which: str, parameters: Any) -> list[SyncedChannel]:
-    """`which` ends a query over the syncing channels `c` and their youtube_video_syncs `s`."""
-    query = f"""
-        select c.id, c.external_id, c.video_limit, s.first_sync_at, s.sync_requested_at,
-            s.rss_etag, s.rss_last_modified, s.rss_last_poll_at, s.feed_fallback_on
-        from {syncing_channels(rt)} join youtube_video_syncs s on s.social_profile_id = c.id
-        where {which}"""
-    return rt.db.cursor(row_factory=class_row(SyncedChannel)).execute(query, parameters).fetchall()
-
-
-def unknown(rt: Runtime, video_ids: Sequence[str]) -> list[str]:
-    """Those that are not stored, or are stored as removed."""
-    query = "select video_id from youtube_videos where video_id = any(%s) and removed_at is null"
-    known = {video_id for (video_id,) in rt.db.execute(query, [list(video_ids)])}
-    return [video_id for video_id in video_ids if video_id not in known]
-
-
-def walk_playlists(
-    api: Api, channels: Sequence[SyncedChannel], keep: int = 0, until_known: bool = False
-) -> None:
-    """List each channel's newest uploads, up to its limit."""
-    by_playlist = {"UU" + channel.external_id[2:]: channel for channel in channels}
-    room = {playlist: channel.video_limit for playlist, channel in by_playlist.items()}
-    pages = [
-        {"part": "contentDetails", "playlistId": playlist, "maxResults": IDS_PER_CALL}
-        for playlist in by_playlist
-    ]
-    # Private entries take up no room, so a page more than the limit needs is allowed for.
-    for _ in range(1 + ceil(max(room.values(), default=0) / IDS_PER_CALL)):
-        answers, pages = api.call_each("playlistItems", pages, keep), []
-        for query, answer in answers:
-            playlist = str(query["playlistId"])
-            channel, page = by_playlist[playlist], []
-            is_empty = (answer.verdict, answer.status) == ("rejected", 404)
-            if answer.verdict != "ok" and not is_empty:
-                channel.refusal = f"YouTube refused the uploads playlist with {answer.reason}."
-            for upload in map(Upload.model_validate, answer.items):
-                if upload.video_id and upload.published_at and room[playlist]:
-                    page.append(upload.video_id)
-                    room[playlist] -= 1
-            channel.listed += page
-            token = answer.body.get("nextPageToken")
-            if token and room[playlist] and not (until_known and unknown(api.rt, page) != page):
-                pages.append(query | {"pageToken": token})
 
 
 def read_feeds(api: Api, channels: Sequence[SyncedChannel]) -> None:
@@ -103,7 +33,8 @@ def read_feeds(api: Api, channels: Sequence[SyncedChannel]) -> None:
             channel.rss_last_poll_at, channel.feed_failed = rt.now(), feed is None
             if feed:
                 channel.listed, channel.shorts = feed.video_ids, feed.shorts
-                full += [channel] if feed.entries >= _FULL_FEED and feed.video_ids else []
+                if feed.entries >= _FULL_FEED and feed.video_ids:
+                    full.append(channel)
     # If even the oldest entry of a full feed is new, more may have dropped out of it.
     new = unknown(rt, [channel.listed[-1] for channel in full])
     overflowing = [channel for channel in full if channel.listed[-1] in new]
@@ -111,7 +42,7 @@ def read_feeds(api: Api, channels: Sequence[SyncedChannel]) -> None:
     # A first sync that is still to come walks the playlist anyway.
     for channel in overflowing:
         if channel.first_sync_at and not _walk_if_possible(api, [channel], keep=0):
-            # Were the feed's videos stored now, nothing would show the gap behind them.
+            # Storing the feed's videos now would hide that older ones are missing.
             channel.listed, channel.rss_etag, channel.rss_last_modified = [], None, None
     failed = [channel for channel in failed if channel.first_sync_at]
     for wave in batches(failed, rt.settings.youtube_http_concurrency):
