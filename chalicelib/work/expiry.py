@@ -10,7 +10,7 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.work.run import Run
 
 _MONTHS_BEFORE = """
-    select relid::text, pg_relation_size(relid) from pg_partition_tree(%s::regclass)
+    select right(relid::text, 7), pg_relation_size(relid) from pg_partition_tree(%s::regclass)
     where isleaf and right(relid::text, 7) < %s
 """
 _COUNT = SQL("select count(*) from {} where date < %s")
@@ -29,8 +29,13 @@ class Expiry(NamedTuple):
         return rt.db.execute(self.removing, values, prepare=False).rowcount
 
 
-def expire_months(run: Run, counter: str, table: str, before: date, dry_run: bool) -> None:
-    """For a table with a partition a month. It may pause, and needs no cursor to go on."""
+def expire_months(
+    run: Run, counter: str, table: str, truncating: SQL, before: date, dry_run: bool
+) -> None:
+    """For a table with a partition a month. `truncating` empties the partition of a {month}.
+
+    It may pause, and needs no cursor to go on.
+    """
     db = run.rt.db
 
     def count(name: str) -> int:
@@ -45,9 +50,9 @@ def expire_months(run: Run, counter: str, table: str, before: date, dry_run: boo
         run.counts[counter] += count(table)
         return
     for month, size in db.execute(_MONTHS_BEFORE, [table, f"{before:%Y_%m}"]).fetchall():
-        rows = count(month)
+        rows = count(f"{table}_{month}")
         if size:  # Truncating frees the disk at once and, unlike dropping, locks no other table.
-            db.execute(SQL("truncate {}").format(Identifier(month)))
+            db.execute(truncating.format(month=SQL(month)))
         note(rows)
     delete_day = SQL("delete from {} where date = %s").format(Identifier(table))
     for day in range(1, before.day):

@@ -5,6 +5,8 @@ Every step can be repeated. Only the walk through the channels keeps a cursor.
 
 from datetime import timedelta
 
+from psycopg.sql import SQL
+
 from chalicelib.analytics.videos import steps
 from chalicelib.platforms.youtube import removal
 from chalicelib.profiles.reading_expiry import OLD_READINGS
@@ -57,7 +59,8 @@ def expire_stats(run: Run, dry_run: bool) -> None:
         return
     first = run.rt.today() - timedelta(days=days - 1)
     removal.expire_video_readings(run, first, dry_run)
-    expire_months(run, "scores", "youtube_video_scores", first, dry_run)
+    truncate = SQL("truncate youtube_video_scores_{month}")
+    expire_months(run, "scores", "youtube_video_scores", truncate, first, dry_run)
     for batch in steps.each_channel_batch(run, "Channels"):
         with steps.bulk_transaction(run.rt):
             for name, expiry in _OF_CHANNELS.items():

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from psycopg.sql import SQL
+
 from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.work.expiry import Expiry, expire_months
 from chalicelib.work.run import Run
@@ -56,4 +58,5 @@ def delete_videos(run: Run, video_ids: list[int]) -> int:
 
 
 def expire_video_readings(run: Run, before: date, dry_run: bool) -> None:
-    expire_months(run, "video_readings", "youtube_video_daily_metrics", before, dry_run)
+    truncate = SQL("truncate youtube_video_daily_metrics_{month}")
+    expire_months(run, "video_readings", "youtube_video_daily_metrics", truncate, before, dry_run)
