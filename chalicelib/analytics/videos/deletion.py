@@ -15,6 +15,7 @@ from psycopg.sql import SQL
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
 from chalicelib.platforms.youtube.channels.eligibility import video_limits
+from chalicelib.platforms.youtube.removal import IdArray
 from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
@@ -72,7 +73,7 @@ class Target:
     tables: tuple[str, ...]
     # Videos with id, social_profile_id, weight (how many units each stands for) and files.
     candidates: str
-    delete: Callable[[Run, list[int]], int]  # Takes video ids and returns the units deleted.
+    delete: Callable[[Run, IdArray], int]  # Takes video ids and returns the units deleted.
 
 
 @dataclass(frozen=True)
@@ -142,7 +143,7 @@ class Deletion:
     def _delete_batch(self, number: int, channels: list[int]) -> None:
         run = self.run
         values = video_limits(run.rt) | {"number": number, "channels": channels}
-        still_doomed = SQL("select array(select id from ({}) v)").format(
+        still_doomed = SQL("select array(select id from ({}) v)::text").format(
             self.rule.format(videos=_BATCH)
         )
         while True:

@@ -8,6 +8,9 @@ from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.work.expiry import Expiry, expire_months
 from chalicelib.work.run import Run
 
+# Ids as Postgres writes an array, "{1,2}". Turning them into a list and back slows a prune down.
+IdArray = str
+
 # The subqueries hide the arrays from the planner, which would estimate each id in each partition.
 _DELETE_READINGS = """
     delete from youtube_video_daily_metrics
@@ -44,11 +47,11 @@ OLD_RELATED_COUNTS = Expiry(
 )
 
 
-def delete_readings(run: Run, video_ids: list[int]) -> int:
+def delete_readings(run: Run, video_ids: IdArray) -> int:
     return run.rt.db.execute(_DELETE_READINGS, [video_ids], prepare=False).rowcount
 
 
-def delete_videos(run: Run, video_ids: list[int]) -> int:
+def delete_videos(run: Run, video_ids: IdArray) -> int:
     """Call it in a transaction. The files go before the commit, so a crash leaves no orphans."""
     deleted = run.rt.db.execute(_DELETE_VIDEOS, [video_ids], prepare=False)
     keys = [key for (video_keys,) in deleted for key in video_keys]
