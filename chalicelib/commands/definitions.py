@@ -65,10 +65,14 @@ class Command:
     heartbeat: str | None = None
     seconds: int = LAMBDA_SECONDS  # The time limit on Lambda.
     exclusive: bool = True  # False lets runs overlap: for reading, or changing single rows.
+    # False keeps it from the pages and the admin API, which store the output. That suits neither
+    # a token nor an export.
+    requestable: bool = True
+    needs_current_schema: bool = True
     aws_access: tuple[str, ...] = ()  # Beyond the database and queues: "storage", "alert_topic".
 
-    def with_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
-        return {option.keyword: option.unset for option in self.options} | given
+    def with_defaults(self, options: dict[str, Any]) -> dict[str, Any]:
+        return {option.keyword: option.unset for option in self.options} | options
 
     def latest_slot(self, now: datetime) -> datetime:
         """The schedule's last tick at or before `now`."""
@@ -76,22 +80,3 @@ class Command:
 
         assert self.schedule is not None
         return next(CronSim(self.schedule, now + timedelta(seconds=1), reverse=True))
-
-
-@dataclass(frozen=True)
-class Queue:
-    name: str
-    seconds: int
-    tries: int
-    batch_size: int = 1  # Messages for one Lambda call, which must all fit into `seconds`.
-    disk_mb: int = 512  # Of a worker's /tmp on Lambda.
-    concurrency: int = 2  # Workers at once; each holds a database connection.
-    aws_access: tuple[str, ...] = ()
-
-    @property
-    def visibility_seconds(self) -> int:
-        return 6 * self.seconds
-
-    @property
-    def dead_letter_name(self) -> str:
-        return f"{self.name}-dead"

@@ -1,20 +1,27 @@
-"""`runs:list`."""
+"""`runs:list` and `alerts:list`."""
 
+from chalicelib.actions import alerts, runs
+from chalicelib.actions.scope import command_line
+from chalicelib.commands.printing import print_rows
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.errors import UsageError
-from chalicelib.core.rows import write_query
 from chalicelib.work.run import Run
-
-_RUNS = "command, outcome, started_at, ended_at, counts, error, options from command_runs"
-_LATEST_OF_EACH = f"select distinct on (command) {_RUNS} where id <> %s order by command, id desc"
-_OF_ONE = f"select {_RUNS} where command = %s order by id desc limit 100"
 
 
 def list_runs(run: Run, command: str | None, format: str) -> None:
+    viewer = command_line(run.rt)
+    columns = ("command", "outcome", "started_at", "ended_at", "counts", "error", "options")
     if command is None:
-        rows = run.rt.db.execute(_LATEST_OF_EACH, [run.id])
+        print_rows(run, format, runs.latest_runs(viewer, COMMANDS, but_not=run.id), columns)
     elif command in COMMANDS:
-        rows = run.rt.db.execute(_OF_ONE, [command])
+        listing = runs.list_runs(viewer, runs.RunFilter(command=command))
+        print_rows(run, format, listing, columns, limit=100)
     else:
         raise UsageError(f"There is no command {command!r}. See `postbox --help`.")
-    write_query(run.console.out, format, rows)
+
+
+def list_alerts(run: Run, format: str) -> None:
+    listing = alerts.list_alerts(command_line(run.rt), alerts.AlertFilter())
+    open_first = listing.ordered_by("cleared_at desc, id desc")
+    columns = ("key", "level", "started_at", "cleared_at", "message")
+    print_rows(run, format, open_first, columns, limit=200)

@@ -26,12 +26,11 @@ QUEUE = QUEUES["admin"]
 _KEPT_CHARACTERS = 200_000
 _SECONDS_TO_WRAP_UP = 120
 
-# The output is stored, so it must hold no token and be no export. Files have no way to a worker.
+# A file has no way from the browser to a worker.
 RUNNABLE: dict[str, Command] = {
     name: command
     for name, command in COMMANDS.items()
-    if not name.endswith((":token", ":export", ":migrate"))
-    and not any(option.is_file for option in command.options)
+    if command.requestable and not any(option.is_file for option in command.options)
 }
 
 
@@ -63,15 +62,13 @@ def options_model(command: Command) -> type[BaseModel]:
 
 
 def request(rt: Runtime, command: Command, options: BaseModel, user_id: int) -> int:
+    chosen = options.model_dump(mode="json", exclude_defaults=True)
     with rt.db.transaction():
         request_id: int = scalar(
             rt.db,
             "insert into command_requests (command, options, requested_by, created_at)"
             " values (%s, %s, %s, %s) returning id",
-            [
-                *(command.name, Jsonb(options.model_dump(mode="json", exclude_defaults=True))),
-                *(user_id, rt.now()),
-            ],
+            [command.name, Jsonb(chosen), user_id, rt.now()],
         )
         enqueue(rt, QUEUE.name, "run_requested_command", [{"request_id": request_id}])
     return request_id

@@ -34,7 +34,7 @@ def run_command(
     rt.database.discard_if_dead()
     options = command.with_defaults(options)
     behind = bool(schema.pending(rt.db))
-    if behind and command.name != "db:migrate":
+    if behind and command.needs_current_schema:
         raise PostboxError("The database is not up to date. Run: postbox db:migrate")
     if behind or options.get("dry_run"):
         # Not recorded: the table may not exist yet, and a dry run writes nothing.

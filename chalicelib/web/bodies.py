@@ -3,10 +3,11 @@
 from typing import Any, TypeVar, get_origin
 
 from chalice.app import MultiDict, Request
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic_core import from_json
 
 from chalicelib.core.errors import Refusal
+from chalicelib.core.refusals import validated
 
 MAX_BODY_BYTES = 256 * 1024
 
@@ -53,17 +54,3 @@ def query_values(request: Request, model: type[BaseModel] | None = None) -> dict
 
 def read_model(request: Request, model: type[_M]) -> _M:
     return validated(model, read_json(request))
-
-
-def validated(model: type[_M], values: Any) -> _M:
-    try:
-        return model.model_validate(values)
-    except ValidationError as invalid:
-        errors: dict[str, list[str]] = {}
-        for error in invalid.errors():
-            field = ".".join(map(str, error["loc"])) or "body"
-            reason = "Input should be an object" if error["type"] == "model_type" else error["msg"]
-            errors.setdefault(field, []).append(f"{field}: {reason}.")
-        first, *others = (message for messages in errors.values() for message in messages)
-        summary = f"{first} (and {len(others)} more)" if others else first
-        raise Refusal(422, "validation_failed", summary, errors=errors) from None

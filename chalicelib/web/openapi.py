@@ -9,15 +9,15 @@ from chalice.app import Response
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from chalicelib.actions.exports import Export
+from chalicelib.actions.listing import Page, Paging
+from chalicelib.web.calling import action_at
 from chalicelib.web.errors import ErrorReply
-from chalicelib.web.operations.calling import operation
-from chalicelib.web.operations.exports import Export
-from chalicelib.web.operations.listing import Page, Paging
 from chalicelib.web.routes import Route
 
 _GUARD_STATUSES = (401, 403, 429, 503)
 _BODY_STATUSES = (400, 413, 422)
-_OPERATION_STATUSES = (404, 409, 422)
+_ACTION_STATUSES = (404, 409, 422)
 _CSV = {"text/csv": {"schema": {"type": "string"}}}
 
 References = dict[type, Any]  # By model.
@@ -53,13 +53,13 @@ def document(routes: Iterable[Route]) -> dict[str, Any]:
 def _with_models(route: Route) -> Route:
     if not route.function:
         return route
-    wanted = operation(route.function)
-    reply = Page[wanted.row] if wanted.row else wanted.reply  # type: ignore[name-defined]
+    action = action_at(route.function)
+    reply = Page[action.row] if action.row else action.reply  # type: ignore[name-defined]
     return route._replace(
-        summary=wanted.function.__doc__ or "",
-        request=wanted.given if route.method == "POST" else None,
+        summary=action.function.__doc__ or "",
+        request=action.model if route.method == "POST" else None,
         reply=None if reply is Response else reply,
-        refusals=_OPERATION_STATUSES,
+        refusals=_ACTION_STATUSES,
     )
 
 
@@ -70,12 +70,12 @@ def _describe(route: Route, references: References) -> dict[str, Any]:
     statuses = route.refusals + (_GUARD_STATUSES if route.ability else ())
     statuses += _BODY_STATUSES if route.method == "POST" else ()
     replies = {200: content(route.reply)} | dict.fromkeys(statuses, content(ErrorReply))
-    if route.function and operation(route.function).row:
+    if route.function and action_at(route.function).row:
         replies |= {200: replies[200] | _CSV, 202: content(Export)}
     if route.reply is None:
         replies[303] = {}
     described = {
-        "operationId": route.view.__name__,
+        "operationId": route.name or route.view.__name__,
         "summary": route.summary,
         "security": [{"token": [route.ability]}] if route.ability else [],
         "parameters": _parameters(route),
@@ -90,14 +90,14 @@ def _describe(route: Route, references: References) -> dict[str, Any]:
 
 
 def _parameters(route: Route) -> list[dict[str, Any]]:
-    wanted = operation(route.function) if route.function else None
-    in_path = wanted.id.json_schema() if wanted and wanted.id else {"type": "string"}
+    action = action_at(route.function) if route.function else None
+    in_path = action.id.json_schema() if action and action.id else {"type": "string"}
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": in_path}
         for name in re.findall(r"{(\w+)}", route.path)
     ]
-    if wanted and route.method == "GET":
-        for model in filter(None, (wanted.given, wanted.row and Paging)):
+    if action and route.method == "GET":
+        for model in filter(None, (action.model, action.row and Paging)):
             fields = model.model_json_schema()["properties"].items()
             parameters += [{"name": name, "in": "query", "schema": kind} for name, kind in fields]
     return parameters

@@ -38,9 +38,11 @@ class Route(NamedTuple):
     cors: bool = False
     # The view does all its work through call.caller.run(), which saves the guard's own round trip.
     guard_in_view: bool = False
-    # The operation or page that the view serves, by name, so that a collector never loads it.
-    # An operation brings its own summary and models.
+    # The path of the action or page that the view serves, so that a collector never loads it.
+    # An action brings its own summary and models.
     function: str = ""
+    name: str = ""  # An action's operationId, and what the audit log calls it.
+    csv_name: str = ""  # Of a list's file. Stored exports find their list by it.
     by_cookie: bool = False  # A session stands in for the bearer token, and the view checks it.
     in_steps: bool = False  # The change commits more than once.
 

@@ -8,9 +8,9 @@ from typing import BinaryIO
 import pytest
 
 from chalicelib import cli
-from chalicelib.access import token_commands
 from chalicelib.aws import remote
 from chalicelib.aws.stage import Stage
+from chalicelib.commands import tokens as token_commands
 from chalicelib.commands.definitions import Command, Option
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
@@ -33,10 +33,10 @@ def echo(monkeypatch):
         run.console.out.write(file.read().decode())
 
     options = (Option("FILE", "", BinaryIO), Option("--day", "", date))
-    command = Command("echo", "access.token_commands:echo", "", options)
+    command = Command("echo", "commands.tokens:echo", "", options)
     monkeypatch.setattr(token_commands, "echo", function, raising=False)
     monkeypatch.setitem(COMMANDS, "echo", command)
-    monkeypatch.setitem(cli.postbox.commands, "echo", cli._from_table(command))
+    monkeypatch.setitem(cli.postbox.commands, "echo", cli.click_command(command))
 
 
 def test_a_token_is_printed_alone_and_touches_neither_bucket_nor_log(

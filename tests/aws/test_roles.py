@@ -6,9 +6,8 @@ from chalicelib.commands.definitions import load
 from chalicelib.commands.scheduling import run_scheduled
 from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
 from chalicelib.commands.worker import handle_messages
-from chalicelib.web import admin_routes
+from chalicelib.web import admin_routes, csv_files
 from chalicelib.web.application import ROUTES
-from chalicelib.web.operations import exports
 from tests.aws.policies import allows, functions_of, grants, possible_actions
 
 
@@ -48,7 +47,7 @@ def test_the_console_and_the_catch_up_may_run_any_command(allowed):
 
 def test_the_api_may_make_the_calls_in_its_routes(allowed):
     named = [admin_routes.load(route.function) for route in ROUTES if route.function]
-    needed = possible_actions(*(route.view for route in ROUTES), exports.export, *named)
+    needed = possible_actions(*(route.view for route in ROUTES), csv_files.export, *named)
     assert {"s3:GetObject", "sqs:SendMessage"} <= needed <= allowed("app")
 
 

@@ -137,7 +137,7 @@ def export_videos(site):
     export = site.clients["admin", False].get("/api/v1/videos", format="csv").json["id"]
     script = (
         "import sys; from chalicelib.core.runtime import lambda_runtime;"
-        "from chalicelib.web.operations.exports import write_export;"
+        "from chalicelib.web.csv_files import write_export;"
         "write_export(lambda_runtime(), sys.argv[1])"
     )
     start, peak = time.perf_counter(), 0

@@ -5,9 +5,9 @@ from collections import defaultdict
 from datetime import timedelta
 
 from chalicelib.analytics.boards.metrics import METRICS
+from chalicelib.commands.status import run_checks
 from chalicelib.core.database import scalar
 from chalicelib.profiles.columns import PLATFORMS
-from chalicelib.status.checks import run_checks
 from tests.soak.simulation import WORKSPACES
 from tests.support.boards import Profile, expected_board
 

@@ -18,7 +18,7 @@ READINGS = "/api/v1/readings"
 
 def test_every_list_has_the_same_rows_in_small_pages_and_as_csv(admin, link_of):
     changing = ("/api/admin/usage", "/api/admin/tokens")  # Each request is counted in these.
-    for route in (r for r in ROUTES if ":list_" in r.function and not r.by_cookie):
+    for route in (r for r in ROUTES if r.csv_name and not r.by_cookie):
         rows = admin.rows(link_of(route))
         paged = admin.rows(link_of(route), limit=max(1, len(rows) // 4))
         assert paged == rows or (route.path in changing and len(paged) == len(rows))

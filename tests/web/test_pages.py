@@ -15,7 +15,7 @@ from chalicelib.web.browser import charts
 from chalicelib.work.alerts import raise_alert
 from tests.support.admin import STAGE, Client, add_profile
 
-PAGES = [route for route in ROUTES if route.function.startswith("browser.")]
+PAGES = [route for route in ROUTES if route.function.startswith("web.browser.")]
 
 
 def test_every_link_stays_behind_the_stage_and_outsiders_text_stays_text(admin, link_of):
@@ -150,5 +150,6 @@ def test_the_collectors_cold_start_loads_none_of_this():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "chalicelib.web.collector_api" in loaded
     assert not re.search(
-        r"\b(jinja2|werkzeug|requests|boto3|rich|web\.operations|web\.browser)\b", loaded
+        r"\b(jinja2|werkzeug|requests|boto3|rich|chalicelib\.actions|chalicelib\.commands|web\.calling|web\.browser)\b",
+        loaded,
     )

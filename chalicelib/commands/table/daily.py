@@ -48,7 +48,7 @@ COMMANDS = (
     ),
     Command(
         "leaderboards:show",
-        "analytics.boards.reading:show",
+        "commands.daily:show_board",
         "Show a board, with each row's movement since the day before and its reading's date.",
         (
             Option("--platform", "Whose profiles to rank.", PLATFORMS, required=True),
@@ -61,7 +61,7 @@ COMMANDS = (
     ),
     Command(
         "social:daily-progress",
-        "planning.progress:show",
+        "commands.daily:show_progress",
         "Show today's due, done and failed profiles, per platform and workspace.",
         (Option("--workspace", "Only this workspace."), FORMAT),
         exclusive=False,

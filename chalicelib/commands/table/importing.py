@@ -15,7 +15,7 @@ _FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "c
 COMMANDS = (
     Command(
         "watchers:import",
-        "imports.commands:import_watchers",
+        "commands.importing:import_watchers",
         "Start tracking the profiles in a list.",
         (
             Option(
@@ -32,14 +32,14 @@ COMMANDS = (
     ),
     Command(
         "imports:list",
-        "imports.commands:list_imports",
+        "commands.importing:list_imports",
         "Show the progress of the latest hundred imports.",
         (FORMAT,),
         exclusive=False,
     ),
     Command(
         "imports:show",
-        "imports.commands:show_import",
+        "commands.importing:show_import",
         "Show an import's progress, and its failed and deferred items with their reasons.",
         (
             Option("ID", "The import's number.", int),
@@ -50,7 +50,7 @@ COMMANDS = (
     ),
     Command(
         "workspaces:list",
-        "actions.workspaces:list_workspaces",
+        "commands.importing:list_workspaces",
         "List the workspaces, and how many profiles each watches.",
         (FORMAT,),
         exclusive=False,
@@ -70,7 +70,7 @@ COMMANDS = (
     ),
     Command(
         "metrics:import",
-        "imports.commands:import_metrics",
+        "commands.importing:import_metrics",
         "Load history, creating and watching its profiles. By default it only fills gaps.",
         (
             Option("FILE", "CSV with url, date, followers_count and other counts.", BinaryIO),
@@ -85,24 +85,26 @@ COMMANDS = (
     ),
     Command(
         "tokens:import",
-        "imports.commands:import_tokens",
+        "commands.importing:import_tokens",
         "Load Sanctum's tokens, so that installed extensions keep working.",
         (Option("FILE", "CSV of the table personal_access_tokens.", BinaryIO), _DATE_ORDER),
         exclusive=False,
     ),
     Command(
         "profiles:export",
-        "profiles.export:export_profiles",
+        "commands.exporting:export_profiles",
         "Print each profile with the counts of its newest reading.",
         (_FILE_FORMAT,),
         exclusive=False,
+        requestable=False,
     ),
     Command(
         "metrics:export",
-        "profiles.export:export_readings",
+        "commands.exporting:export_readings",
         "Print every reading. `metrics:import` reads the CSV back.",
         (_FILE_FORMAT,),
         exclusive=False,
+        requestable=False,
     ),
 )
 

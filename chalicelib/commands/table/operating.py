@@ -13,6 +13,8 @@ COMMANDS = (
         "commands.upkeep:migrate",
         "Create or update the tables and stored functions.",
         exclusive=False,
+        requestable=False,
+        needs_current_schema=False,
     ),
     Command(
         "db:prune",
@@ -66,7 +68,7 @@ COMMANDS = (
     ),
     Command(
         "health:check-daily-scrapes",
-        "status.daily_scrapes:check",
+        "commands.status:check_daily_scrapes",
         "Check that readings keep arriving. Alert, and exit 1, if they do not.",
         (Option("--alert-only", "Exit 0 even if a check fails.", bool), FORMAT),
         schedule="50 * * * *",
@@ -76,7 +78,7 @@ COMMANDS = (
     ),
     Command(
         "alerts:list",
-        "work.alerts:list_alerts",
+        "commands.history:list_alerts",
         "List open alerts, then the latest cleared ones.",
         (FORMAT,),
         exclusive=False,

@@ -18,7 +18,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:quota",
-        "platforms.youtube.api.quota_commands:show_quota",
+        "commands.youtube:show_quota",
         "Show each project's quota for the Pacific day, and disabled keys.",
         (FORMAT,),
         exclusive=False,
@@ -52,7 +52,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:mark-short",
-        "platforms.youtube.videos.video_commands:mark_short",
+        "commands.youtube:mark_short",
         "Overrule the detection of Shorts for one video.",
         (
             Option("--video-id", "YouTube's id of the video.", required=True),
@@ -62,10 +62,11 @@ COMMANDS = (
     ),
     Command(
         "videos:export",
-        "platforms.youtube.videos.video_commands:export_videos",
+        "commands.youtube:export_videos",
         "Print each video with its newest counts.",
         (Option("--format", "The form of the output.", ("csv", "json"), "csv"),),
         exclusive=False,
+        requestable=False,
     ),
     Command(
         "youtube:manage-websub",
@@ -115,7 +116,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:list-related",
-        "platforms.youtube.related.commands:list_related",
+        "commands.youtube:list_related",
         "Show a channel's related channels.",
         (_PROFILE, FORMAT),
         exclusive=False,

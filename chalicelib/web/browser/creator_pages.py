@@ -1,21 +1,23 @@
 """Profiles, leaderboards, comparisons and coverage."""
 
 import mimetypes
+from collections.abc import Iterable
 from datetime import timedelta
 from typing import Annotated, Any, Literal
 
 from chalice.app import Response
 from pydantic import BeforeValidator, Field
 
+from chalicelib.actions import daily, imports, profiles, youtube_videos
+from chalicelib.actions.models import Id
 from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.fields import Model, ShortText, split_words
+from chalicelib.profiles.columns import COUNTS
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import HEADERS, render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations import daily, imports, profiles, videos
-from chalicelib.web.operations.calling import Id
 
 MAX_COMPARED = 4
 
@@ -40,8 +42,8 @@ class Comparison(History):
 
 def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts.Series:
     since = visit.rt.today() - timedelta(days=history.days)
-    wanted = profiles.ReadingFilter(profile_id=profile.id, since=since)
-    readings = profiles.list_readings(visit.viewer, wanted).first(history.days + 1)
+    filters = profiles.ReadingFilter(profile_id=profile.id, since=since)
+    readings = profiles.list_readings(visit.viewer, filters).first(history.days + 1)
     points = [(reading.date, getattr(reading, history.metric)) for reading in readings]
     return charts.Series(profile.label, points, visit.rt.settings.rotation_days(profile.platform))
 
@@ -56,40 +58,39 @@ def _as_change(series: charts.Series) -> charts.Series:
     return series._replace(points=points)
 
 
-def _metrics(platform: str, counts_only: bool = False) -> list[str]:
-    wanted = [name for name in METRICS if name.endswith("_count") or not counts_only]
-    return [name for name in wanted if name not in _NOT_ON[platform]]
+def _metrics(platform: str, metrics: Iterable[str]) -> list[str]:
+    return [name for name in metrics if name not in _NOT_ON[platform]]
 
 
 def profile_list(visit: Visit) -> Response:
-    wanted = visit.given(profiles.ProfileFilter)
+    filters = visit.query_as(profiles.ProfileFilter)
     return render(
         visit,
         "profiles",
-        profiles=visit.page_of(profiles.list_profiles(visit.viewer, wanted)),
-        filter=wanted,
+        profiles=visit.page_of(profiles.list_profiles(visit.viewer, filters)),
+        filter=filters,
         workspaces=imports.list_workspaces(visit.viewer).first(500),
     )
 
 
 def profile(visit: Visit, id: Id) -> Response:
-    viewer, history = visit.viewer, visit.given(History)
+    viewer, history = visit.viewer, visit.query_as(History)
     shown = profiles.show_profile(viewer, id)
     channel: dict[str, Any] = {}
     if shown.platform == "youtube":
-        wanted = visit.given(videos.VideoFilter).model_copy(update={"profile_id": id})
+        filters = visit.query_as(youtube_videos.VideoFilter).model_copy(update={"profile_id": id})
         channel = {
-            "videos": visit.page_of(videos.list_videos(viewer, wanted), 10),
-            "order": wanted.order,
-            "weekdays": videos.list_publishing(viewer, id).first(7),
-            "related": videos.list_related(viewer, id).first(20),
+            "videos": visit.page_of(youtube_videos.list_videos(viewer, filters), 10),
+            "order": filters.order,
+            "weekdays": youtube_videos.list_publishing(viewer, id).first(7),
+            "related": youtube_videos.list_related(viewer, id).first(20),
         }
     return render(
         visit,
         "profile",
         profile=shown,
         history=history,
-        metrics=_metrics(shown.platform, counts_only=True),
+        metrics=_metrics(shown.platform, COUNTS),
         chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
         **channel,
     )
@@ -108,8 +109,8 @@ def picture(visit: Visit, id: Id) -> Response:
 
 
 def leaderboards(visit: Visit) -> Response:
-    choice = visit.given(daily.BoardChoice)
-    metrics = _metrics(choice.platform)
+    choice = visit.query_as(daily.BoardChoice)
+    metrics = _metrics(choice.platform, METRICS)
     if choice.metric not in metrics:  # Left over from the other platform's board.
         choice.metric = metrics[0]
     return render(
@@ -123,25 +124,27 @@ def leaderboards(visit: Visit) -> Response:
 
 
 def compare(visit: Visit) -> Response:
-    viewer, wanted = visit.viewer, visit.given(Comparison)
-    compared = [profiles.show_profile(viewer, id) for id in dict.fromkeys(wanted.ids)]
-    series = [_series(visit, each, wanted) for each in compared]
-    if wanted.scale == "percent":
+    viewer, filters = visit.viewer, visit.query_as(Comparison)
+    compared = [profiles.show_profile(viewer, id) for id in dict.fromkeys(filters.ids)]
+    series = [_series(visit, each, filters) for each in compared]
+    if filters.scale == "percent":
         series = [_as_change(each) for each in series]
-    search = profiles.ProfileFilter(q=wanted.q, state=None if wanted.q else "tracked")
+    search = profiles.ProfileFilter(q=filters.q, state=None if filters.q else "tracked")
     return render(
         visit,
         "compare",
         compared=compared,
-        wanted=wanted,
+        filters=filters,
         has_room=len(compared) < MAX_COMPARED,
         found=profiles.list_profiles(viewer, search).first(8),
-        chart=charts.line_chart(series, visit.rt.today(), "%" * (wanted.scale == "percent")),
+        chart=charts.line_chart(
+            series, visit.rt.today(), "%" if filters.scale == "percent" else ""
+        ),
     )
 
 
 def coverage(visit: Visit) -> Response:
-    listing = videos.list_coverage(visit.viewer)
+    listing = youtube_videos.list_coverage(visit.viewer)
     recent = listing.first(90)
     series = charts.Series("Coverage", [(day.date, day.coverage_percent) for day in recent[::-1]])
     chart = charts.line_chart([series], recent[0].date, "%") if recent else None

@@ -4,10 +4,10 @@ from uuid import UUID
 
 from chalice.app import Response
 
+from chalicelib.actions import exports
+from chalicelib.web import csv_files
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations import exports
-from chalicelib.web.operations.calling import operation
 from chalicelib.web.routes import Call, Route
 
 _FOR_EXCEL = "\ufeff"  # Without this mark it does not read the file as UTF-8.
@@ -15,9 +15,7 @@ _FOR_EXCEL = "\ufeff"  # Without this mark it does not read the file as UTF-8.
 
 def csv(call: Call, route: Route, id: str | None = None) -> Response:
     visit = Visit(call)
-    result = exports.export(
-        visit.admit(route.ability), operation(route.function), id, visit.query, _FOR_EXCEL
-    )
+    result = csv_files.export(visit.admit(route.ability), route, id, visit.query, _FOR_EXCEL)
     if isinstance(result, Response):
         return result
     return visit.redirect(visit.url(f"/exports/{result.id}"))
@@ -28,4 +26,4 @@ def export(visit: Visit, id: UUID) -> Response:
 
 
 def export_file(visit: Visit, id: UUID) -> Response:
-    return exports.download_export(visit.viewer, id)
+    return csv_files.download_export(visit.viewer, id)

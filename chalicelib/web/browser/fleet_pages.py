@@ -5,23 +5,24 @@ from uuid import UUID
 
 from chalice.app import Response
 
+from chalicelib.actions import collectors, imports, jobs, tokens
+from chalicelib.actions.dead_tasks import TaskFilter, list_dead_tasks
+from chalicelib.actions.models import Id
 from chalicelib.collectors.steering import JobSelection
 from chalicelib.commands.table import QUEUES
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations import imports, jobs, system, tokens
-from chalicelib.web.operations.calling import Id
 
 _BAR_LABELS = {"24h": "%H:%M", "7d": "%a %H:%M", "30d": "%d %b"}
 
 
 def _usage(visit: Visit, token_id: int | None = None) -> dict[str, Any]:
-    wanted = visit.given(tokens.UsageFilter).model_copy(update={"token": token_id})
-    usage = tokens.list_usage(visit.viewer, wanted).first(100)
-    bars = [(bar.start.strftime(_BAR_LABELS[wanted.period]), bar.requests) for bar in usage]
+    filters = visit.query_as(tokens.UsageFilter).model_copy(update={"token": token_id})
+    usage = tokens.list_usage(visit.viewer, filters).first(100)
+    bars = [(bar.start.strftime(_BAR_LABELS[filters.period]), bar.requests) for bar in usage]
     total = sum(bar.requests for bar in usage)
-    return {"chart": charts.bar_chart(bars), "total": total, "filter": wanted}
+    return {"chart": charts.bar_chart(bars), "total": total, "filter": filters}
 
 
 def api_management(visit: Visit) -> Response:
@@ -30,7 +31,7 @@ def api_management(visit: Visit) -> Response:
         visit,
         "api_management",
         tokens=visit.page_of(tokens.list_tokens(viewer)),
-        collectors=tokens.list_collectors(viewer, tokens.Lookback()).page(limit=500),
+        collectors=collectors.list_collectors(viewer, collectors.Lookback()).page(limit=500),
         workspaces=imports.list_workspaces(viewer).first(500),
         usage=_usage(visit),
     )
@@ -43,13 +44,13 @@ def token(visit: Visit, id: Id) -> Response:
 
 
 def queue(visit: Visit) -> Response:
-    selection = visit.given(JobSelection)
+    selection = visit.query_as(JobSelection)
     return render(
         visit,
         "queue",
         jobs=visit.page_of(jobs.list_jobs(visit.viewer, selection)),
         selection=selection,
-        collectors=tokens.collector_names(visit.viewer).first(500),
+        collectors=collectors.collector_names(visit.viewer).first(500),
     )
 
 
@@ -58,6 +59,6 @@ def job(visit: Visit, id: UUID) -> Response:
 
 
 def dead_tasks(visit: Visit) -> Response:
-    wanted = visit.given(system.TaskFilter)
-    tasks = visit.page_of(system.list_dead_tasks(visit.viewer, wanted))
-    return render(visit, "dead_tasks", tasks=tasks, queue=wanted.queue, queues=list(QUEUES))
+    filters = visit.query_as(TaskFilter)
+    tasks = visit.page_of(list_dead_tasks(visit.viewer, filters))
+    return render(visit, "dead_tasks", tasks=tasks, queue=filters.queue, queues=list(QUEUES))

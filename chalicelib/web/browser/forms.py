@@ -9,14 +9,14 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
+from chalicelib.actions.imports import Imported
+from chalicelib.actions.tokens import IssuedToken
+from chalicelib.commands.catalogue import Requested
 from chalicelib.core.errors import Refusal
 from chalicelib.web.bodies import too_large
 from chalicelib.web.browser.rendering import MAX_FORM_BYTES, render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations.calling import operation
-from chalicelib.web.operations.commands import Requested
-from chalicelib.web.operations.imports import Imported
-from chalicelib.web.operations.tokens import IssuedToken
+from chalicelib.web.calling import make_change
 from chalicelib.web.routes import Call, Route
 
 _FORGED = "This form is not from this sign-in. Reload the page and send it again."
@@ -41,7 +41,8 @@ def read_form(request: Request) -> dict[str, Any]:
         # A pasted list keeps its empty lines, so that line numbers hold.
         text = value if name == "text" else value.strip()
         if not name.startswith("options"):
-            form |= {name: text} if text or name == "allowed_ips" else {}
+            if text or name == "allowed_ips":  # An emptied allow-list is a change.
+                form[name] = text
         elif text:
             form["options"][name.removeprefix("options.")] = text
     if "file" in files:
@@ -69,7 +70,7 @@ def submit(call: Call, route: Route, id: str | None = None) -> Response:
     visit = Visit(call)
     viewer = visit.admit(route.ability)
     form = signed_form(visit)
-    done = operation(route.function).change(viewer, id, form, route.in_steps)
+    done = make_change(viewer, route, id, form)
     destination = visit.own_page(form.get("back"))
     match done:
         case IssuedToken():  # Shown in this reply and stored nowhere.

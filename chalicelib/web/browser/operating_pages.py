@@ -4,13 +4,16 @@ from urllib.parse import unquote
 
 from chalice.app import Response
 
+from chalicelib.actions import imports
+from chalicelib.actions.alerts import AlertFilter, list_alerts, list_audit
+from chalicelib.actions.models import Id
+from chalicelib.actions.runs import RunFilter, list_runs
+from chalicelib.commands import catalogue
 from chalicelib.commands.requested import RUNNABLE
 from chalicelib.commands.table import COMMANDS, SECTIONS
 from chalicelib.core.errors import Refusal
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
-from chalicelib.web.operations import commands, imports, system
-from chalicelib.web.operations.calling import Id
 
 
 def import_list(visit: Visit) -> Response:
@@ -20,38 +23,38 @@ def import_list(visit: Visit) -> Response:
 
 
 def import_run(visit: Visit, id: Id) -> Response:
-    wanted = visit.given(imports.ItemFilter)
-    items = visit.page_of(imports.list_import_items(visit.viewer, id, wanted))
+    filters = visit.query_as(imports.ItemFilter)
+    items = visit.page_of(imports.list_import_items(visit.viewer, id, filters))
     run = imports.show_import(visit.viewer, id)
-    return render(visit, "import", run=run, rows=items, status=wanted.status)
+    return render(visit, "import", run=run, rows=items, status=filters.status)
 
 
 def command_list(visit: Visit) -> Response:
-    states = {state.name: state for state in commands.list_commands(visit.viewer).first(500)}
+    states = {state.name: state for state in catalogue.list_commands(visit.viewer).first(500)}
     sections = {
         section.__doc__: [states[command.name] for command in section.COMMANDS]
         for section in SECTIONS
     }
-    requests = commands.list_requests(visit.viewer).first(5)
+    requests = catalogue.list_requests(visit.viewer).first(5)
     return render(visit, "commands", sections=sections, requests=requests)
 
 
 def command(visit: Visit, id: str) -> Response:
     if (name := unquote(id)) not in COMMANDS:
         raise Refusal(404, "not_found", "There is no such command.")
-    runs = visit.page_of(commands.list_runs(visit.viewer, commands.RunFilter(command=name)), 20)
+    runs = visit.page_of(list_runs(visit.viewer, RunFilter(command=name)), 20)
     return render(visit, "command", command=COMMANDS[name], runnable=name in RUNNABLE, runs=runs)
 
 
 def command_request(visit: Visit, id: Id) -> Response:
-    return render(visit, "command_request", request=commands.show_request(visit.viewer, id))
+    return render(visit, "command_request", request=catalogue.show_request(visit.viewer, id))
 
 
 def alerts(visit: Visit) -> Response:
-    wanted = visit.given(system.AlertFilter)
-    rows = visit.page_of(system.list_alerts(visit.viewer, wanted))
-    return render(visit, "alerts", alerts=rows, only_open=wanted.open)
+    filters = visit.query_as(AlertFilter)
+    rows = visit.page_of(list_alerts(visit.viewer, filters))
+    return render(visit, "alerts", alerts=rows, only_open=filters.open)
 
 
 def audit(visit: Visit) -> Response:
-    return render(visit, "audit", entries=visit.page_of(system.list_audit(visit.viewer)))
+    return render(visit, "audit", entries=visit.page_of(list_audit(visit.viewer)))

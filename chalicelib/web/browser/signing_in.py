@@ -29,17 +29,17 @@ def sign_in_form(call: Call, route: Route) -> Response:
 
 def sign_in(call: Call, route: Route) -> Response:
     visit, form = Visit(call), read_form(call.request)
-    wanted = visit.own_page(form.get("next"))
+    destination = visit.own_page(form.get("next"))
     try:
         viewer = admit(Caller(call.rt, f"Bearer {form.get('token', '')}", call.address, "read"))
     except Refusal as refusal:
         problem = _REASONS.get(refusal.code, str(refusal))
-        return render_plain(visit, "sign_in", refusal.status, problem=problem, next=wanted)
+        return render_plain(visit, "sign_in", refusal.status, problem=problem, next=destination)
     with call.rt.db.transaction():
         visit.session.end()
         secret = sessions.start(viewer)
         audit.conclude(viewer, audit.begin(viewer, "sign_in", None, {}), "Signed in.")
-    return visit.redirect(wanted, cookie=secret)
+    return visit.redirect(destination, cookie=secret)
 
 
 def sign_out(call: Call, route: Route) -> Response:

@@ -10,8 +10,9 @@ from werkzeug.http import dump_cookie, parse_cookie
 from chalicelib.access.sessions import Session
 from chalicelib.access.tokens import Ability
 from chalicelib.access.viewers import Viewer
-from chalicelib.web.bodies import query_values, validated
-from chalicelib.web.operations.listing import Listing, Page
+from chalicelib.actions.listing import Listing, Page
+from chalicelib.core.refusals import validated
+from chalicelib.web.bodies import query_values
 from chalicelib.web.routes import Call
 
 _M = TypeVar("_M", bound=BaseModel)
@@ -39,14 +40,14 @@ class Visit:
 
     def url(self, path: str = "", /, **query: Any) -> str:
         """The link to a page, given by its path below /admin."""
-        given = urlencode({k: v for k, v in query.items() if v not in (None, "", [])}, doseq=True)
-        return f"{self.prefix}/admin{path}" + (f"?{given}" if given else "")
+        text = urlencode({k: v for k, v in query.items() if v not in (None, "", [])}, doseq=True)
+        return f"{self.prefix}/admin{path}" + (f"?{text}" if text else "")
 
     def here(self, **changes: Any) -> str:
         """This page with other values, from its first row unless `after` is among them."""
         return self.url(self.path, **self.query | {"after": None} | changes)
 
-    def given(self, model: type[_M]) -> _M:
+    def query_as(self, model: type[_M]) -> _M:
         return validated(model, query_values(self.request, model))
 
     def page_of(self, listing: Listing[_M], size: int = 50) -> Page[_M]:

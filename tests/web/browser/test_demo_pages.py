@@ -31,7 +31,7 @@ def pages_of(demo):
     channel = demo.rows("/api/v1/profiles?state=pro")[0]["id"]
     job = demo.rows("/api/admin/jobs")[-1]["id"]
     demo.http.post(f"{demo.url}/api/admin/command-requests", json={"command": "collectors:list"})
-    plain = [r.path for r in ROUTES if r.function.startswith("browser.") and "{" not in r.path]
+    plain = [r.path for r in ROUTES if r.function.startswith("web.browser.") and "{" not in r.path]
     details = (
         *("social-profiles/4", f"social-profiles/{channel}", "api-management/1000001", "imports/1"),
         *(f"queue/{job}", "queue?status=finished", "commands/youtube:calculate-video-scores"),

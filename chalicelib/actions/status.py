@@ -1,0 +1,77 @@
+"""The checks behind /up_system. Anyone can ask for them, so none scans the job queue."""
+
+from datetime import timedelta
+from typing import Literal
+
+from chalicelib.core.database import scalar
+from chalicelib.core.runtime import Runtime
+from chalicelib.planning import rotation
+
+Verdict = tuple[Literal["ok", "warning", "failing"], str]
+
+# One that has never called is a token made in advance, not a collector gone silent.
+_COLLECTORS = """
+    select name, last_seen_at < %(since)s, suspended_at is not null from collector_clients
+    where last_seen_at is not null and paused_at is null and has_active_token(id, %(now)s)
+    order by name
+"""
+
+# The first in line at each priority, found by hopping along the index. Bonus work may wait.
+_OLDEST_JOB = """
+    with recursive heads as (
+        select source, 2147483647 as priority, null::timestamptz as created_at
+        from unnest(enum_range(null::platform)) source
+        union all
+        select next.* from heads, lateral (
+            select source, priority, created_at from collector_jobs
+            where status = 'queued' and source = heads.source
+              and priority < heads.priority and priority >= 0
+            order by priority desc, position limit 1) next
+    ) select min(created_at) from heads
+"""
+
+# A profile added since yesterday has not had its chance yet.
+_OVERDUE = f"""
+    select count(*) filter (
+        where {rotation.OVERDUE} and p.created_at < %(day_start)s - interval '24 hours'), count(*)
+    from social_profiles p where p.platform = %(platform)s and is_plannable(p)
+"""
+
+
+def check_collectors(rt: Runtime) -> Verdict:
+    since = rt.now() - timedelta(minutes=rt.settings.status_silent_collector_minutes)
+    clients = rt.db.execute(_COLLECTORS, {"since": since, "now": rt.now()}).fetchall()
+    out = [
+        f"{name} is {'suspended' if suspended else 'silent'}"
+        for name, silent, suspended in clients
+        if silent or suspended
+    ]
+    if not out:
+        return "ok", f"{len(clients)} in contact."
+    return "failing" if len(out) == len(clients) else "warning", f"{'; '.join(out)}."
+
+
+def check_queue_age(rt: Runtime) -> Verdict:
+    now, settings = rt.now(), rt.settings
+    job = now - (scalar(rt.db, _OLDEST_JOB) or now)
+    due = "select min(run_at) from tasks where status = 'waiting' and run_at <= %s"
+    task = now - (scalar(rt.db, due, [now]) or now)
+    old = job > timedelta(hours=settings.status_job_age_hours) or task > timedelta(
+        minutes=settings.status_task_age_minutes
+    )
+    minute = timedelta(minutes=1)
+    message = (
+        f"The oldest job has waited {job // minute} minutes, the oldest task {task // minute}."
+    )
+    return "failing" if old else "ok", message
+
+
+def check_dead_letters(rt: Runtime) -> Verdict:
+    dead = scalar(rt.db, "select count(*) from tasks where status = 'dead'")
+    return "failing" if dead else "ok", f"{dead} dead tasks."
+
+
+def check_freshness(rt: Runtime, platform: str) -> Verdict:
+    ((overdue, tracked),) = rt.db.execute(_OVERDUE, rotation.parameters(rt, platform))
+    stale = overdue > tracked * rt.settings.status_stale_share
+    return "failing" if stale else "ok", f"{overdue} of {tracked} profiles have missed their day."

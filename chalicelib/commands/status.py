@@ -1,0 +1,73 @@
+"""The list of status checks. It is here because two of them need the schedules."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import NamedTuple
+
+from chalicelib.actions import status, youtube_status
+from chalicelib.actions.status import Verdict
+from chalicelib.commands.heartbeats import heartbeats, owed_tick
+from chalicelib.commands.table import COMMANDS
+from chalicelib.core.errors import PostboxError
+from chalicelib.core.rows import write_rows
+from chalicelib.core.runtime import Runtime
+from chalicelib.work.alerts import sync_alerts
+from chalicelib.work.run import Run
+
+# Failed commands, dead tasks and refused keys raise alerts of their own.
+_SCRAPE_CHECKS = (
+    "collectors",
+    "queue_age",
+    "instagram_freshness",
+    "youtube_freshness",
+    "video_sync",
+)
+
+
+class Check(NamedTuple):
+    name: str
+    state: str
+    message: str
+
+
+def _schedules(rt: Runtime) -> Verdict:
+    if late := [beat.name for beat in heartbeats(rt) if beat.late]:
+        return "failing", f"No good run since the last tick: {', '.join(late)}."
+    return "ok", "Every command has run on schedule."
+
+
+def _video_sync(rt: Runtime) -> Verdict:
+    return youtube_status.check_video_sync(rt, owed_tick(rt, COMMANDS["youtube:sync-video-stats"]))
+
+
+CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
+    "schedules": _schedules,
+    "collectors": status.check_collectors,
+    "queue_age": status.check_queue_age,
+    "dead_letters": status.check_dead_letters,
+    "quota": youtube_status.check_quota,
+    "instagram_freshness": partial(status.check_freshness, platform="instagram"),
+    "youtube_freshness": youtube_status.check_channel_freshness,
+    "video_sync": _video_sync,
+}
+
+
+def run_checks(rt: Runtime, names: Iterable[str] = CHECKS) -> list[Check]:
+    checks = []
+    for name in names:
+        try:
+            state, message = CHECKS[name](rt)
+        except PostboxError as error:  # Such as a malformed key.
+            state, message = "failing", str(error)
+        checks.append(Check(name=name, state=state, message=message))
+    return checks
+
+
+def check_daily_scrapes(run: Run, alert_only: bool, format: str) -> None:
+    checks = run_checks(run.rt, _SCRAPE_CHECKS)
+    write_rows(run.console.out, format, ("check", "state", "message"), checks)
+    failing = {name: f"{name}: {message}" for name, state, message in checks if state == "failing"}
+    sync_alerts(run.rt, "status:", "critical", failing)
+    run.counts["failing"] = len(failing)
+    if failing and not alert_only:
+        raise PostboxError(f"Failing: {', '.join(failing)}.")

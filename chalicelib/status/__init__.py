@@ -1,1 +1,0 @@
-"""Whether the whole system is doing its work."""
