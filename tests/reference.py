@@ -6,10 +6,11 @@ from pathlib import Path
 from pydantic import BaseModel
 from pydantic_settings import BaseSettings
 
-from chalicelib.commands.table import QUEUES, SECTIONS
+from chalicelib.commands.table import SECTIONS
 from chalicelib.core.settings import Settings
 from chalicelib.core.settings.secrets import Secrets
 from chalicelib.web import application, openapi
+from chalicelib.work.queues import QUEUES
 
 DOCS = Path(__file__).parent.parent / "docs"
 _GENERATED = "<!-- Written by `make docs`. Change the source, not this page. -->"

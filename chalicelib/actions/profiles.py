@@ -43,7 +43,8 @@ _PROFILE_DETAILS = """
 
 _READING_DETAILS = f"""
     select page.*, url from page left join lateral (
-        select {PROFILE_URL} as url from social_profiles p where id = profile_id offset 0) link on true
+        select {PROFILE_URL} as url from social_profiles p where id = profile_id offset 0
+    ) link on true
 """
 
 _WITH_EXTERNAL_ID = """

@@ -2,8 +2,8 @@
 
 from chalicelib.aws.templates import CONSOLE_CONCURRENCY
 from chalicelib.commands.lambdas import SCHEDULED
-from chalicelib.commands.table import QUEUES
 from chalicelib.core.errors import UsageError
+from chalicelib.work.queues import QUEUES
 
 _KEPT_UNRESERVED = 100  # Lambda refuses a reservation that leaves the account less.
 _SPARE = 10  # For RDS itself and the migration.

@@ -9,8 +9,9 @@ from chalicelib.aws import alarms, roles
 from chalicelib.aws.cron import eventbridge_cron
 from chalicelib.aws.project import Template, infra, merge
 from chalicelib.commands import lambdas
-from chalicelib.commands.definitions import LAMBDA_SECONDS, Command, Queue
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.definitions import LAMBDA_SECONDS, Command
+from chalicelib.commands.table import COMMANDS
+from chalicelib.work.queues import QUEUES, Queue
 
 CONSOLE_CONCURRENCY = 4
 

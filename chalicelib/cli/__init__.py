@@ -3,16 +3,13 @@
 import io
 import signal
 import sys
-from datetime import date, datetime
-from typing import Any
 
 import click
 
 from chalicelib.aws import cli as aws
 from chalicelib.cli.from_table import click_command
-from chalicelib.commands.definitions import Command, Option
 from chalicelib.commands.table import COMMANDS
-from chalicelib.core.console import Console, printable
+from chalicelib.core.console import printable
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.local import cli as local
 

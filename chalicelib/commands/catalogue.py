@@ -1,4 +1,4 @@
-"""The actions on commands themselves. They are here, above actions/, because they read the table."""
+"""The actions on commands themselves. They lie above actions/ because they read the table."""
 
 from datetime import datetime, timedelta
 from typing import Any, Literal

@@ -2,34 +2,24 @@
 
 from collections.abc import Sequence
 
-from chalicelib.commands.table import QUEUES
-from chalicelib.core.errors import UsageError
-from chalicelib.core.rows import write_query
-from chalicelib.work import dead_tasks
+from chalicelib.actions import dead_tasks
+from chalicelib.actions.scope import command_line
+from chalicelib.commands.printing import print_rows
 from chalicelib.work.run import Run
-
-_LIST = """
-    select id, queue, kind, payload, tries, started_at, error from dead_tasks(%s, %s) order by id
-"""
-
-
-def _check_queue(queue: str | None) -> None:
-    if queue is not None and queue not in QUEUES:
-        raise UsageError(f"There is no queue {queue!r}. The queues are: {', '.join(QUEUES)}.")
 
 
 def list_dead(run: Run, queue: str | None, id: Sequence[int], format: str) -> None:
-    _check_queue(queue)
-    write_query(run.console.out, format, run.rt.db.execute(_LIST, [queue, list(id)]))
+    listing = dead_tasks.selected(command_line(run.rt), queue, id)
+    print_rows(run, format, listing.ordered_by("id"), listing.fields)
 
 
 def retry(run: Run, queue: str | None, id: Sequence[int]) -> None:
-    _check_queue(queue)
-    run.counts["retried"] = dead_tasks.revive(run.rt, queue, id)
-    run.console.result(f"Queued {run.counts['retried']} dead tasks again.")
+    done = dead_tasks.retry(command_line(run.rt), queue, id)
+    run.counts["retried"] = done.tasks
+    run.console.result(done.message)
 
 
 def discard(run: Run, queue: str | None, id: Sequence[int]) -> None:
-    _check_queue(queue)
-    run.counts["discarded"] = dead_tasks.discard(run.rt, queue, id)
-    run.console.result(f"Deleted {run.counts['discarded']} dead tasks.")
+    done = dead_tasks.discard(command_line(run.rt), queue, id)
+    run.counts["discarded"] = done.tasks
+    run.console.result(done.message)

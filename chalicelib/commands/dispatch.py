@@ -4,12 +4,11 @@ import json
 import logging
 from typing import Any
 
-from chalicelib.commands.definitions import Queue
-from chalicelib.commands.table import QUEUES
 from chalicelib.core.database import scalar
 from chalicelib.core.logs import emit_metrics
 from chalicelib.core.runtime import Runtime
 from chalicelib.work import claims, dead_tasks, outbox
+from chalicelib.work.queues import QUEUES, Queue
 from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)

@@ -9,12 +9,13 @@ from functools import partial
 from typing import Any
 
 from chalicelib.commands import remote_calls
-from chalicelib.commands.definitions import Command, Queue
+from chalicelib.commands.definitions import Command
 from chalicelib.commands.scheduling import run_scheduled
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.table import COMMANDS
 from chalicelib.commands.worker import handle_messages
 from chalicelib.core import logs
 from chalicelib.core.runtime import Runtime, lambda_runtime
+from chalicelib.work.queues import QUEUES, Queue
 
 log = logging.getLogger(__name__)
 

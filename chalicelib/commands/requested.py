@@ -11,12 +11,13 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, create_model
 
 from chalicelib.commands.definitions import Command, Option
 from chalicelib.commands.runner import options_from_json, run_command
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, describe
 from chalicelib.core.fields import ShortText, split_words
 from chalicelib.core.runtime import Runtime
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import enqueue
 
 log = logging.getLogger(__name__)

@@ -10,13 +10,14 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from chalicelib.commands.definitions import Queue, load
+from chalicelib.commands.definitions import load
 from chalicelib.commands.dispatch import send_new
 from chalicelib.commands.table import TASKS
 from chalicelib.core.errors import describe
 from chalicelib.core.logs import emit_metrics
 from chalicelib.core.runtime import Runtime
 from chalicelib.work import claims
+from chalicelib.work.queues import Queue
 from chalicelib.work.tasks import Defer
 
 log = logging.getLogger(__name__)

@@ -15,10 +15,10 @@ from contextlib import suppress
 
 import psycopg
 
-from chalicelib.commands.definitions import Queue
 from chalicelib.commands.worker import run_task
 from chalicelib.core import logs
 from chalicelib.core.runtime import Runtime
+from chalicelib.work.queues import Queue
 
 log = logging.getLogger("chalicelib.local.worker_process")
 

@@ -7,11 +7,10 @@ import subprocess
 import sys
 import threading
 
-from chalicelib.commands.definitions import Queue
 from chalicelib.commands.dispatch import release_lost
-from chalicelib.commands.table import QUEUES
 from chalicelib.core.runtime import Runtime
 from chalicelib.work import outbox
+from chalicelib.work.queues import QUEUES, Queue
 
 log = logging.getLogger(__name__)
 

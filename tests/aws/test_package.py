@@ -14,11 +14,11 @@ import pytest
 
 from chalicelib.access import tokens
 from chalicelib.commands import lambdas
-from chalicelib.commands.table import QUEUES
 from chalicelib.core.clock import system_clock
 from chalicelib.core.database import scalar
 from chalicelib.web.application import ROUTES
 from chalicelib.work.alerts import raise_alert
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import enqueue
 from tests.aws import policies
 from tests.support import artefact

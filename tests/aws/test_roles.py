@@ -4,10 +4,11 @@ from chalicelib.aws import roles
 from chalicelib.commands import lambdas, remote_calls
 from chalicelib.commands.definitions import load
 from chalicelib.commands.scheduling import run_scheduled
-from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
+from chalicelib.commands.table import COMMANDS, TASKS
 from chalicelib.commands.worker import handle_messages
 from chalicelib.web import admin_routes, csv_files
 from chalicelib.web.application import ROUTES
+from chalicelib.work.queues import QUEUES
 from tests.aws.policies import allows, functions_of, grants, possible_actions
 
 

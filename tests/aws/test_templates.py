@@ -7,8 +7,9 @@ import pytest
 from chalicelib.aws import connections, parameters, templates
 from chalicelib.aws.project import LIBRARY
 from chalicelib.commands import lambdas
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.table import COMMANDS
 from chalicelib.core.settings import Settings
+from chalicelib.work.queues import QUEUES
 from tests.aws.policies import functions_of
 
 

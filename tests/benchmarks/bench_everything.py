@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from unittest import mock
 
 from chalicelib.commands.runner import run_command
-from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
+from chalicelib.commands.table import COMMANDS, TASKS
 from chalicelib.commands.worker import run_task
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
@@ -15,6 +15,7 @@ from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.youtube.server import StandIn
 from chalicelib.web.application import ROUTES, create_app
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import enqueue
 from tests.benchmarks.awkward_data import awkward_installation
 from tests.benchmarks.harness import report, seconds

@@ -18,7 +18,7 @@ from multiprocessing.managers import BaseManager
 import psutil
 
 from chalicelib.commands.runner import run_command
-from chalicelib.commands.table import COMMANDS, QUEUES, TASKS
+from chalicelib.commands.table import COMMANDS, TASKS
 from chalicelib.commands.worker import run_task
 from chalicelib.core import aws
 from chalicelib.core.console import Console
@@ -29,6 +29,7 @@ from chalicelib.platforms.youtube.channels.switches import enable_sync
 from chalicelib.platforms.youtube.feeds import uploads
 from chalicelib.platforms.youtube.videos.storing import read_details
 from chalicelib.platforms.youtube.videos.sync import request_sync
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import enqueue
 from tests.benchmarks.harness import medians, report, seconds
 

@@ -9,8 +9,9 @@ from datetime import date
 import pytest
 
 from chalicelib.cli import postbox
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.table import COMMANDS
 from chalicelib.core.settings import Settings
+from chalicelib.work.queues import QUEUES
 
 FIRST, LAST = date(2027, 3, 1), date(2027, 3, 5)
 BRAKE = "--min-active-profiles=1 --max-active-profiles=2"

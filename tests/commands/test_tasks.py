@@ -10,11 +10,11 @@ import pytest
 from botocore.stub import Stubber
 
 from chalicelib.commands import dispatch, worker
-from chalicelib.commands.table import QUEUES
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.runtime import Runtime
 from chalicelib.local import queues
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import Defer, enqueue
 
 QUEUE = QUEUES["thumbnails"]

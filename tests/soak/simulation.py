@@ -16,7 +16,7 @@ from werkzeug import Response
 
 from chalicelib.commands import lambdas
 from chalicelib.commands.runner import run_command
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.table import COMMANDS
 from chalicelib.core import logs, schema
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
@@ -29,6 +29,7 @@ from chalicelib.local.youtube.server import StandIn
 from chalicelib.platforms.youtube.api.client import ApiFailure
 from chalicelib.platforms.youtube.api.quota import quota_day
 from chalicelib.web.application import create_app
+from chalicelib.work.queues import QUEUES
 from tests.soak.faults import LossySqs, Saboteur
 from tests.soak.fleet import FlakyCollector, Record
 from tests.support.clock import FakeClock

@@ -9,7 +9,7 @@ import boto3
 from moto.server import ThreadedMotoServer
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
-from chalicelib.commands.table import QUEUES
+from chalicelib.work.queues import QUEUES
 
 STAGE = "test"
 PASSWORD = "the-database-password"

@@ -1,5 +1,5 @@
-from chalicelib.commands.table import QUEUES
 from chalicelib.commands.worker import run_task
+from chalicelib.work.queues import QUEUES
 
 
 def drain_tasks(rt, queue=None):

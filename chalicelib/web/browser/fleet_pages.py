@@ -9,10 +9,10 @@ from chalicelib.actions import collectors, imports, jobs, tokens
 from chalicelib.actions.dead_tasks import TaskFilter, list_dead_tasks
 from chalicelib.actions.models import Id
 from chalicelib.collectors.steering import JobSelection
-from chalicelib.commands.table import QUEUES
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
+from chalicelib.work.queues import QUEUES
 
 _BAR_LABELS = {"24h": "%H:%M", "7d": "%a %H:%M", "30d": "%d %b"}
 
