@@ -1,4 +1,4 @@
-"""Workspaces, and imports into them."""
+"""Importing lists, and what became of them."""
 
 import io
 from datetime import datetime
@@ -10,25 +10,19 @@ from pydantic.json_schema import SkipJsonSchema
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Done, Id
-from chalicelib.core.errors import PostboxError, UsageError
+from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText, Text
 from chalicelib.imports import runs
 from chalicelib.imports.lists import ProfileList, read_list
 from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import text_lines
-from chalicelib.platforms.youtube.api.keys import NO_KEY
+from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.profiles.columns import Platform
-from chalicelib.profiles.workspaces import ensure_workspace, find_workspace
 
 ItemStatus = Literal["waiting", "deferred", "done", "failed"]
 
 _BAD_ROWS_SHOWN = 200
 _MOST_ROWS = 200_000  # What a request's 29 s hold, with room to spare.
-
-_WORKSPACES = "select *, lower(name) as sort_name from workspaces"
-_WORKSPACE_DETAILS = """
-    select *, (select count(*) from watchers where workspace_id = page.id) as profiles from page
-"""
 
 _RUN_DETAILS = """
     select id, total, done, failed, deferred, total - done - failed - deferred as waiting,
@@ -40,16 +34,6 @@ _RUN_DETAILS = """
         select count(*) as deferred from import_items
         where page.finished_at is null and run_id = page.id and status = 'deferred') items on true
 """
-
-
-class Workspace(Model):
-    id: int
-    name: str
-    created_at: datetime
-
-
-class NewWorkspace(Model):
-    name: ShortText
 
 
 class NewImport(Model):
@@ -99,20 +83,6 @@ class ImportItem(Model):
     error_message: str | None
 
 
-def list_workspaces(viewer: Viewer) -> Query[Workspace]:
-    """List the workspaces that the token sees"""
-    workspaces = Query(Workspace, viewer.rt, _WORKSPACES, "sort_name", details=_WORKSPACE_DETAILS)
-    return workspaces.only(id=viewer.workspace_id)
-
-
-def create_workspace(viewer: Viewer, new: NewWorkspace) -> Done:
-    """Create a workspace"""
-    if find_workspace(viewer.rt, new.name) is not None:
-        raise PostboxError("A workspace with this name exists.")
-    ensure_workspace(viewer.rt, new.name)
-    return Done(message=f"Created the workspace {new.name}.")
-
-
 def start_import(viewer: Viewer, profiles: ProfileList, new: NewImport) -> runs.Outcome:
     """Import a list that has been read already. The command line streams its own, of any size."""
     return runs.import_profiles(
@@ -123,6 +93,12 @@ def start_import(viewer: Viewer, profiles: ProfileList, new: NewImport) -> runs.
         dry_run=new.dry_run,
         created_by=viewer.user_id,
     )
+
+
+def reasons_to_wait(viewer: Viewer, profiles: ProfileList) -> list[str]:
+    """Why platforms that the list names cannot be read now."""
+    names = sorted({link.platform for link in profiles.lines})
+    return [reason for name in names if (reason := PLATFORMS[name].reads(viewer.rt).why_off())]
 
 
 def import_profiles(viewer: Viewer, new: NewImport) -> Imported:
@@ -139,8 +115,8 @@ def import_profiles(viewer: Viewer, new: NewImport) -> Imported:
         reasons = (f"Line {row.line}: {row.reason}." for row in bad_rows[:3])
         raise UsageError(" ".join(["The list has no usable row.", *reasons]))
     message = outcome.summary
-    if outcome.lacks_key:
-        message += f" {NO_KEY} The channels wait until there is a key."
+    for reason in reasons_to_wait(viewer, profiles):
+        message += f" {reason} Its profiles wait until that changes."
     return Imported(
         **vars(outcome) | {"message": message, "id": outcome.run_id, "bad_rows": bad_rows}
     )

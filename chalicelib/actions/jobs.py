@@ -84,8 +84,7 @@ class JobsChanged(Done):
 
 def list_jobs(viewer: Viewer, selection: JobSelection) -> Query[Job]:
     """List open jobs in the order of leasing, or finished ones from the newest"""
-    is_open = selection.status in ("queued", "leased")
-    order = "priority desc, position" if is_open else "finished_at desc, position desc"
+    order = "priority desc, position" if selection.is_open else "finished_at desc, position desc"
     jobs = Query(Job, viewer.rt, _JOBS, order, selection.values, _JOB_DETAILS)
     for condition in selection.conditions():
         jobs = jobs.where(condition)
@@ -111,7 +110,7 @@ def boost_job(viewer: Viewer, id: UUID) -> Done:
 def cancel_job(viewer: Viewer, id: UUID) -> Done:
     """Cancel an open job"""
     job = show_job(viewer, id)
-    if not steering.cancel(viewer.rt, "id = %(id)s", {"id": id}, "Cancelled by an admin."):
+    if not steering.cancel_jobs(viewer.rt, [id], "Cancelled by an admin."):
         raise PostboxError("This job has already ended.")
     return Done(message=f"Cancelled the job for @{job.handle}.")
 

@@ -114,8 +114,9 @@ class Query(Listing[R]):
         conditions, values = list(self.conditions), dict(self.values)
         for name, value in columns.items():
             if value is not None:
-                conditions.append(_compare(name, "=", Placeholder(f"only_{name}")))
-                values[f"only_{name}"] = value
+                parameter = f"only_{len(conditions)}"
+                conditions.append(_compare(name, "=", Placeholder(parameter)))
+                values[parameter] = value
         return replace(self, conditions=conditions, values=values)
 
     def ordered_by(self, order: str) -> Self:
@@ -162,7 +163,7 @@ class Query(Listing[R]):
     def _matching(self, *conditions: Composable) -> Composable:
         source = SQL(self.source) if isinstance(self.source, str) else self.source
         all_met = SQL(" and ").join([SQL("true"), *self.conditions, *conditions])
-        return SQL("select * from ({}) source where {}").format(source, all_met)
+        return SQL("select * from ({}) unfiltered where {}").format(source, all_met)
 
     def _select(self, columns: Composable, after: list[Any] | None, limit: int | None) -> Rows:
         parts: list[Composable] = [SQL("true")]

@@ -55,7 +55,7 @@ def set_blocked(viewer: Viewer, id: Id, change: Blocking) -> Done:
 def set_handle(viewer: Viewer, id: Id, change: NewHandle) -> Done:
     """Point a profile, with its history, at a new handle"""
     label = find_profile(viewer, id).label
-    return Done(message=f"{label} is now @{tracking.point_at(viewer.rt, id, change.handle)}.")
+    return Done(message=f"{label} is now @{tracking.set_handle(viewer.rt, id, change.handle)}.")
 
 
 def unwatch_profile(viewer: Viewer, id: Id, change: Watcher) -> Done:

@@ -14,11 +14,12 @@ from chalicelib.actions.scope import profiles_in_sight, rows_in_sight
 from chalicelib.analytics import milestones
 from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
-from chalicelib.core.database import containing, scalar
+from chalicelib.core.database import containing
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.platforms.links import Link, find_links
+from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.platforms.youtube.channels.sync_modes import Mode
-from chalicelib.profiles.columns import PROFILE_URL, Platform
-from chalicelib.profiles.links import Link, find_links
+from chalicelib.profiles.columns import Platform
 
 State = Literal["tracked", "missing", "untracked", "blocked", "erased"]
 
@@ -41,15 +42,10 @@ _PROFILE_DETAILS = """
         from newest_reading(page.id)) newest on true
 """
 
-_READING_DETAILS = f"""
+_READING_DETAILS = """
     select page.*, url from page left join lateral (
-        select {PROFILE_URL} as url from social_profiles p where id = profile_id offset 0
+        select profile_url(p) as url from social_profiles p where id = profile_id offset 0
     ) link on true
-"""
-
-_WITH_EXTERNAL_ID = """
-    select exists (select from social_profiles
-        where platform = any(enum_range(null::platform)) and external_id = %s)
 """
 
 _WATCHING = """
@@ -130,6 +126,7 @@ def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
     """List profiles by handle, with their newest counts"""
     source = _PROFILES.format(in_sight=profiles_in_sight(viewer, filters.workspace))
     profiles = Query(Profile, viewer.rt, source, "sort_name, id", details=_PROFILE_DETAILS)
+    profiles = profiles.only(platform=filters.platform)
     if filters.q:
         profiles = _search(profiles, filters.q)
     if filters.name:
@@ -146,16 +143,17 @@ def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
             "(sanitized_at is not null or blocked_at is not null or not tracking_enabled"
             " or missing_since is not null or pro_enabled)"
         )
-    return profiles.only(platform=filters.platform)
+    return profiles
 
 
 def _search(profiles: Query[Profile], text: str) -> Query[Profile]:
-    """By a platform's own id if a profile has it, otherwise by the start of the handle."""
+    """By a platform's own id if the text is one, otherwise by the start of the handle."""
     link = next(iter(find_links(text)), None)
     if isinstance(link, Link):
         text = link.reference
-    if scalar(profiles.rt.db, _WITH_EXTERNAL_ID, [text]):
-        return profiles.where("platform = any(enum_range(null::platform))").only(external_id=text)
+    for platform in PLATFORMS.values():
+        if platform.is_id(text):
+            return profiles.only(platform=platform.name, external_id=text)
     start = text.removeprefix("@").lower()
     return profiles.where("starts_with(sort_name, %(start)s)", start=start)
 

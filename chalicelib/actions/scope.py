@@ -7,11 +7,10 @@ from chalicelib.access.viewers import Viewer
 from chalicelib.core.errors import Refusal
 from chalicelib.core.refusals import NotFound
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.columns import PROFILE_URL
 from chalicelib.profiles.workspaces import find_workspace
 
 _PROFILES = SQL("""
-    select p.*, {url} as url from social_profiles p where {sees_hidden} or is_visible(p)
+    select p.*, profile_url(p) as url from social_profiles p where {sees_hidden} or is_visible(p)
 """)
 _WATCHED = SQL("""
     select * from ({profiles}) p where exists (
@@ -52,7 +51,7 @@ def workspace_in_sight(viewer: Viewer, name: str | None) -> int | None:
 def profiles_in_sight(viewer: Viewer, workspace: str | None = None) -> Composable:
     """A query for the rows of social_profiles that may be shown, each with its `url`."""
     # The link is made here: the stored canonical_url is a collector's word.
-    profiles = _PROFILES.format(url=SQL(PROFILE_URL), sees_hidden=viewer.is_admin)
+    profiles = _PROFILES.format(sees_hidden=viewer.is_admin)
     if (workspace_id := workspace_in_sight(viewer, workspace)) is None:
         return profiles
     return _WATCHED.format(profiles=profiles, workspace_id=workspace_id)

@@ -30,13 +30,6 @@ _OLDEST_JOB = """
     ) select min(created_at) from heads
 """
 
-# A profile added since yesterday has not had its chance yet.
-_OVERDUE = f"""
-    select count(*) filter (
-        where {rotation.OVERDUE} and p.created_at < %(day_start)s - interval '24 hours'), count(*)
-    from social_profiles p where p.platform = %(platform)s and is_plannable(p)
-"""
-
 
 def check_collectors(rt: Runtime) -> Verdict:
     since = rt.now() - timedelta(minutes=rt.settings.status_silent_collector_minutes)
@@ -72,6 +65,6 @@ def check_dead_letters(rt: Runtime) -> Verdict:
 
 
 def check_freshness(rt: Runtime, platform: str) -> Verdict:
-    ((overdue, tracked),) = rt.db.execute(_OVERDUE, rotation.parameters(rt, platform))
+    overdue, tracked = rotation.count_overdue(rt, platform)
     stale = overdue > tracked * rt.settings.status_stale_share
     return "failing" if stale else "ok", f"{overdue} of {tracked} profiles have missed their day."

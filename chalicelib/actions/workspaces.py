@@ -3,15 +3,20 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from chalicelib.access.viewers import Viewer
+from chalicelib.actions.listing import Query
+from chalicelib.actions.models import Done
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.collectors.steering import cancel_jobs
+from chalicelib.core.errors import PostboxError
+from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports.items import lock_settling
 from chalicelib.profiles import watchers, workspaces
 
-_LIST = """
-    select name, (select count(*) from watchers where workspace_id = w.id), created_at
-    from workspaces w order by lower(name)
+_WORKSPACES = "select *, lower(name) as sort_name from workspaces"
+_WORKSPACE_DETAILS = """
+    select *, (select count(*) from watchers where workspace_id = page.id) as profiles from page
 """
 
 _AT_STAKE = """
@@ -41,10 +46,14 @@ _JOBS_NOBODY_ELSE_NEEDS = """
 """
 
 
-class Workspace(NamedTuple):
+class Workspace(Model):
+    id: int
     name: str
-    profiles: int
     created_at: datetime
+
+
+class NewWorkspace(Model):
+    name: ShortText
 
 
 class AtStake(NamedTuple):
@@ -53,8 +62,18 @@ class AtStake(NamedTuple):
     tokens: int
 
 
-def all_workspaces(rt: Runtime) -> list[Workspace]:
-    return [Workspace(*row) for row in rt.db.execute(_LIST)]
+def list_workspaces(viewer: Viewer) -> Query[Workspace]:
+    """List the workspaces that the token sees"""
+    listing = Query(Workspace, viewer.rt, _WORKSPACES, "sort_name", details=_WORKSPACE_DETAILS)
+    return listing.only(id=viewer.workspace_id)
+
+
+def create_workspace(viewer: Viewer, new: NewWorkspace) -> Done:
+    """Create a workspace"""
+    if workspaces.find_workspace(viewer.rt, new.name) is not None:
+        raise PostboxError("A workspace with this name exists.")
+    workspaces.ensure_workspace(viewer.rt, new.name)
+    return Done(message=f"Created the workspace {new.name}.")
 
 
 def rename(rt: Runtime, name: str, new_name: str) -> str:
@@ -88,12 +107,3 @@ def let_go(rt: Runtime, workspace_id: int, profile_id: int | None, reason: str) 
     untracked = watchers.untrack_watched_alone(rt, workspace_id, profile_id)
     lock_settling(rt)
     return untracked
-
-
-def __getattr__(name: str) -> object:
-    """The names that the command table still uses. This points up the layers."""
-    if name not in ("list_workspaces", "rename_workspace", "delete_workspace"):
-        raise AttributeError(name)
-    from chalicelib.commands import workspaces as commands
-
-    return getattr(commands, name)

@@ -15,7 +15,6 @@ from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.platforms.youtube.channels import sync_modes
 from chalicelib.platforms.youtube.videos import short_marks
-from chalicelib.profiles.columns import PROFILE_URL
 
 VideoId = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]
 
@@ -30,9 +29,9 @@ _VIDEO_DETAILS = """
     from page left join latest_video_score(page.id) scored on true
 """
 
-_RELATED = SQL(f"""
-    select link.*, handle, external_id, title, {PROFILE_URL} as url,
-        (select id from ({{in_sight}}) seen where seen.id = p.id) as profile_id
+_RELATED = SQL("""
+    select link.*, handle, external_id, title, profile_url(p) as url,
+        (select id from ({in_sight}) seen where seen.id = p.id) as profile_id
     from youtube_related_channels link join social_profiles p on p.id = related_profile_id
     where is_visible(p)
 """)

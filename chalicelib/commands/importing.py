@@ -17,7 +17,6 @@ from chalicelib.imports.lists import read_list
 from chalicelib.imports.sanctum import read_tokens
 from chalicelib.imports.subscriptions import unpacked
 from chalicelib.imports.tables import BadRow, text_lines
-from chalicelib.platforms.youtube.api.keys import NO_KEY
 from chalicelib.work.run import Run
 
 _LINES_A_STEP = 1000
@@ -42,8 +41,8 @@ def import_watchers(
     run.console.result(outcome.summary)
     if outcome.queued and not dry_run:
         run.console.note(f"The rest runs in the background: postbox imports:show {outcome.run_id}")
-    if outcome.lacks_key:
-        run.console.note(f"{NO_KEY} The channels wait until the workers have a key.")
+    for reason in imports.reasons_to_wait(command_line(run.rt), profiles):
+        run.console.note(f"{reason} Its profiles wait until the workers can read them.")
 
 
 def import_metrics(
@@ -88,11 +87,6 @@ def import_tokens(run: Run, file: BinaryIO, date_order: str | None) -> None:
         f"{len(outcome.added)} tokens imported, {outcome.present} already here,"
         f" {run.counts['bad_rows']} bad rows."
     )
-
-
-def list_workspaces(run: Run, format: str) -> None:
-    listing = imports.list_workspaces(command_line(run.rt))
-    print_rows(run, format, listing, ("name", "profiles", "created_at"))
 
 
 def list_imports(run: Run, format: str) -> None:

@@ -1,14 +1,15 @@
 """The `workspaces:` commands."""
 
 from chalicelib.actions import workspaces
-from chalicelib.core.rows import write_rows
+from chalicelib.actions.scope import command_line
+from chalicelib.commands.printing import print_rows
 from chalicelib.profiles.workspaces import existing_workspace
 from chalicelib.work.run import Run
 
 
 def list_workspaces(run: Run, format: str) -> None:
-    rows = workspaces.all_workspaces(run.rt)
-    write_rows(run.console.out, format, workspaces.Workspace._fields, rows)
+    listing = workspaces.list_workspaces(command_line(run.rt))
+    print_rows(run, format, listing, ("name", "profiles", "created_at"))
 
 
 def rename_workspace(run: Run, name: str, new_name: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from chalicelib.analytics.boards.refresh import outdate_rollups
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
@@ -99,4 +100,5 @@ class _Writer:
         self.outcome.differing += differing
         # Watchers are locked last, as they are when a job is completed.
         add_watchers(self._rt, workspace_id, sorted({profile_id for profile_id, _ in days}))
+        outdate_rollups(self._rt)
         return changed

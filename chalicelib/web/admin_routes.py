@@ -32,7 +32,7 @@ class _Change(NamedTuple):
 
 # GET under /api/v1.
 _FOR_READERS = (
-    _Read("list_workspaces", "/workspaces", "actions.imports:list_workspaces", "workspaces"),
+    _Read("list_workspaces", "/workspaces", "actions.workspaces:list_workspaces", "workspaces"),
     _Read("list_profiles", "/profiles", "actions.profiles:list_profiles", "profiles"),
     _Read("show_profile", "/profiles/{id}", "actions.profiles:show_profile"),
     _Read(
@@ -98,7 +98,7 @@ _CHANGES = (
     _Change("retry_jobs", "/retry-jobs", "actions.jobs:retry_jobs", in_steps=True),
     _Change("retry_tasks", "/dead-tasks/retry", "actions.dead_tasks:retry_tasks"),
     _Change("discard_tasks", "/dead-tasks/discard", "actions.dead_tasks:discard_tasks"),
-    _Change("create_workspace", "/workspaces", "actions.imports:create_workspace"),
+    _Change("create_workspace", "/workspaces", "actions.workspaces:create_workspace"),
     _Change("import_profiles", "/imports", "actions.imports:import_profiles"),
     _Change(
         "rescrape_profile", "/profiles/{id}/rescrape", "actions.profile_changes:rescrape_profile"

@@ -9,5 +9,11 @@ def request_refresh(rt: Runtime, reason: str) -> None:
     rt.db.execute("insert into dashboard_refresh_requests (reason) values (%s)", [reason])
 
 
+def outdate_rollups(rt: Runtime) -> None:
+    """Call in the transaction that stores imported history, which can change any day's rollup."""
+    rt.db.execute("delete from dashboard_rollup_builds")
+    request_refresh(rt, "history_imported")
+
+
 def refresh_is_queued(rt: Runtime) -> bool:
     return bool(scalar(rt.db, "select exists (select from dashboard_refresh_requests)"))

@@ -11,15 +11,3 @@ create or replace trigger workspace_created after insert on workspaces
 create or replace trigger import_ended after update of finished_at on import_runs
     for each row when (old.finished_at is null and new.finished_at is not null)
     execute function request_board_refresh();
-
--- Imported history can change any day's rollup, even if the import then fails.
-create or replace function outdate_rollups() returns trigger language plpgsql as $$
-begin
-    delete from dashboard_rollup_builds;
-    insert into dashboard_refresh_requests (reason) values (tg_name);
-    return null;
-end $$;
-
-create or replace trigger history_imported after update of outcome on command_runs
-    for each row when (new.command = 'metrics:import' and old.outcome = 'running')
-    execute function outdate_rollups();

@@ -50,21 +50,21 @@ COMMANDS = (
     ),
     Command(
         "workspaces:list",
-        "commands.importing:list_workspaces",
+        "commands.workspaces:list_workspaces",
         "List the workspaces, and how many profiles each watches.",
         (FORMAT,),
         exclusive=False,
     ),
     Command(
         "workspaces:rename",
-        "actions.workspaces:rename_workspace",
+        "commands.workspaces:rename_workspace",
         "Give a workspace another name.",
         (Option("NAME", "Its name so far."), Option("NEW_NAME", "Its new name.")),
         exclusive=False,
     ),
     Command(
         "workspaces:delete",
-        "actions.workspaces:delete_workspace",
+        "commands.workspaces:delete_workspace",
         "Delete a workspace, and stop tracking the profiles that only it watches.",
         (Option("NAME", "The workspace's name."), DRY_RUN, YES),
     ),
@@ -108,4 +108,4 @@ COMMANDS = (
     ),
 )
 
-TASKS = {"import_channels": "imports.youtube:import_channels"}
+TASKS = {"import_channels": "platforms.youtube.importing:import_channels"}

@@ -8,12 +8,14 @@ from typing import Annotated, Any, Literal
 from chalice.app import Response
 from pydantic import BeforeValidator, Field
 
-from chalicelib.actions import daily, imports, profiles, youtube_videos
+from chalicelib.actions import daily, profiles, youtube_videos
 from chalicelib.actions.models import Id
+from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.fields import Model, ShortText, split_words
+from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.profiles.columns import COUNTS
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import HEADERS, render
@@ -45,7 +47,8 @@ def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts
     filters = profiles.ReadingFilter(profile_id=profile.id, since=since)
     readings = profiles.list_readings(visit.viewer, filters).first(history.days + 1)
     points = [(reading.date, getattr(reading, history.metric)) for reading in readings]
-    return charts.Series(profile.label, points, visit.rt.settings.rotation_days(profile.platform))
+    rotation_days = PLATFORMS[profile.platform].rotation_days(visit.rt.settings)
+    return charts.Series(profile.label, points, rotation_days)
 
 
 def _as_change(series: charts.Series) -> charts.Series:
@@ -69,7 +72,7 @@ def profile_list(visit: Visit) -> Response:
         "profiles",
         profiles=visit.page_of(profiles.list_profiles(visit.viewer, filters)),
         filter=filters,
-        workspaces=imports.list_workspaces(visit.viewer).first(500),
+        workspaces=list_workspaces(visit.viewer).first(500),
     )
 
 
@@ -119,7 +122,7 @@ def leaderboards(visit: Visit) -> Response:
         places=visit.page_of(daily.list_leaderboard(visit.viewer, choice), 100),
         choice=choice,
         metrics=metrics,
-        workspaces=imports.list_workspaces(visit.viewer).first(500),
+        workspaces=list_workspaces(visit.viewer).first(500),
     )
 
 

@@ -5,9 +5,10 @@ from uuid import UUID
 
 from chalice.app import Response
 
-from chalicelib.actions import collectors, imports, jobs, tokens
+from chalicelib.actions import collectors, jobs, tokens
 from chalicelib.actions.dead_tasks import TaskFilter, list_dead_tasks
 from chalicelib.actions.models import Id
+from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.collectors.steering import JobSelection
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import render
@@ -32,7 +33,7 @@ def api_management(visit: Visit) -> Response:
         "api_management",
         tokens=visit.page_of(tokens.list_tokens(viewer)),
         collectors=collectors.list_collectors(viewer, collectors.Lookback()).page(limit=500),
-        workspaces=imports.list_workspaces(viewer).first(500),
+        workspaces=list_workspaces(viewer).first(500),
         usage=_usage(visit),
     )
 

@@ -8,6 +8,7 @@ from chalicelib.actions import imports
 from chalicelib.actions.alerts import AlertFilter, list_alerts, list_audit
 from chalicelib.actions.models import Id
 from chalicelib.actions.runs import RunFilter, list_runs
+from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.commands import catalogue
 from chalicelib.commands.requested import RUNNABLE
 from chalicelib.commands.table import COMMANDS, SECTIONS
@@ -18,7 +19,7 @@ from chalicelib.web.browser.visits import Visit
 
 def import_list(visit: Visit) -> Response:
     runs = visit.page_of(imports.list_imports(visit.viewer), 20)
-    workspaces = imports.list_workspaces(visit.viewer).first(500)
+    workspaces = list_workspaces(visit.viewer).first(500)
     return render(visit, "imports", runs=runs, workspaces=workspaces)
 
 
