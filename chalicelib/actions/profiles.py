@@ -3,7 +3,6 @@
 from datetime import date, datetime
 from typing import Literal
 
-from psycopg.rows import dict_row
 from psycopg.sql import SQL
 from pydantic import Field
 
@@ -165,9 +164,7 @@ def find_profile(viewer: Viewer, id: int) -> Profile:
 def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
     """Show a profile with its growth and its next milestone"""
     rt, profile = viewer.rt, find_profile(viewer, id)
-    query = f"select * from ({rollups.COMPUTED}) rollup where social_profile_id = %(id)s"
-    values = rollups.parameters(rt, rt.today()) | {"id": id}
-    rollup = rt.db.cursor(row_factory=dict_row).execute(query, values).fetchone() or {}
+    rollup = rollups.profile_rollup(rt, id, rt.today())
     growth = [
         Growth(
             days=days,

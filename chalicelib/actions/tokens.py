@@ -21,8 +21,9 @@ Addresses = Annotated[
     BeforeValidator(split_words),
 ]
 
-_TOKEN_DETAILS = f"""
-    select id, name, abilities, {tokens.STATE} as state, collector_client_id as collector_id,
+_TOKEN_DETAILS = """
+    select id, name, abilities, token_state(page, %(now)s) as state,
+        collector_client_id as collector_id,
         expires_at, created_at, revoked_at,
         array(select abbrev(ip) from unnest(allowed_ips) ip) as allowed_ips,
         (select name from workspaces where id = page.workspace_id) as workspace,

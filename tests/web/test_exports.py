@@ -1,5 +1,6 @@
 import csv
 import io
+from importlib.resources import files
 
 import pytest
 import requests
@@ -9,6 +10,7 @@ from chalicelib.core import aws
 from chalicelib.core.storage import BucketStorage
 from chalicelib.local.gateway import Gateway
 from chalicelib.web.application import ROUTES
+from chalicelib.web.calling import action_at
 from tests.support.admin import Client, add_profile
 from tests.support.aws_account import moto_server
 from tests.support.tasks import drain_tasks
@@ -51,6 +53,27 @@ def stored_export(rt, reader):
     drain_tasks(rt, "admin")
     assert reader.get(link).json["row_count"] == 4
     return f"{link}/file", direct
+
+
+def test_a_file_asked_for_under_a_python_path_is_written_and_downloaded(rt, reader):
+    rt.settings.export_inline_rows = 3
+    link = f"/api/v1/exports/{reader.get(READINGS, format='csv').json['id']}"
+    rt.db.execute("update exports set listing = 'operations.profiles:list_readings'")
+    rt.db.execute(
+        files("chalicelib").joinpath("core/migrations/0017_declared_names.sql").read_text()
+    )
+    drain_tasks(rt, "admin")
+    assert reader.get(link).json["row_count"] == 5
+    disposition = reader.get(f"{link}/file").headers["Content-Disposition"]
+    assert disposition == 'attachment; filename="readings.csv"'
+
+
+def test_every_list_and_nothing_else_declares_a_file_name_of_its_own():
+    routes = [route for route in ROUTES if route.name and not route.by_cookie]
+    for route in routes:
+        assert bool(route.csv_name) == bool(action_at(route.function).row), route.path
+    names = [route.csv_name for route in routes if route.csv_name]
+    assert len(names) == len(set(names))
 
 
 def test_a_large_file_goes_through_the_folder_until_it_expires(rt, clock, admin, reader, command):

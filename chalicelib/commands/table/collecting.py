@@ -91,7 +91,7 @@ COMMANDS = (
     ),
     Command(
         "social:queue-daily-instagram",
-        "planning.instagram:queue_daily",
+        "commands.planners:daily_instagram",
         "Queue priority profiles, today's rotation bucket, overdue profiles and rate-limited work.",
         (DRY_RUN,),
         schedule="5 * * * *",

@@ -75,7 +75,7 @@ COMMANDS = (
     ),
     Command(
         "social:bonus-instagram-scrapes",
-        "planning.bonus_instagram:queue_bonus",
+        "commands.planners:bonus_instagram",
         "Give idle collectors profiles from the coming days' buckets.",
         (DRY_RUN,),
         schedule="*/15 * * * *",
@@ -83,7 +83,7 @@ COMMANDS = (
     ),
     Command(
         "social:bonus-youtube-scrapes",
-        "planning.bonus_youtube:queue_bonus",
+        "commands.planners:bonus_youtube",
         "Spend spare YouTube quota on channels from the coming days' buckets.",
         (DRY_RUN,),
         schedule="0 10-22/2 * * *",

@@ -10,7 +10,7 @@ _ONE_PROFILE = replace(_PROFILE, help="Only this channel.", required=False)
 COMMANDS = (
     Command(
         "social:scrape-daily-followers",
-        "planning.youtube:queue_daily",
+        "commands.planners:daily_youtube",
         "Queue today's channel updates: PRO and priority channels, the bucket and overdue ones.",
         (DRY_RUN,),
         schedule="5 * * * *",
