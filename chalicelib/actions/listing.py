@@ -23,6 +23,9 @@ BATCH_SIZE = 10_000
 
 _BAD_CURSOR = "after: This is not the `next` of a page of this list."
 
+_FIRST = SQL("({rows} order by {order} limit {limit})")
+_SELECT = SQL("with page as {page} select {columns} from ({details}) listed order by {order}")
+
 
 class Paging(Model):
     after: ShortText | None = Field(None, description="The previous page's `next`.")
@@ -173,28 +176,20 @@ class Query(Listing[R]):
         ranges = _ranges_beyond(self._keys) if after else [SQL("true")]
         order = SQL(self.order)
         arms = [
-            SQL("({} order by {} limit {})").format(self._matching(part, beyond), order, limit)
+            _FIRST.format(rows=self._matching(part, beyond), order=order, limit=limit)
             for part in parts
             for beyond in ranges
         ]
-        query = _SELECT.format(
-            arms=SQL(" union all ").join(arms),
-            order=order,
-            limit=limit,
-            columns=columns,
-            details=SQL(self.details),
-        )
+        page = arms[0]
+        if len(arms) > 1:
+            merged = SQL("select * from ({}) arms").format(SQL(" union all ").join(arms))
+            page = _FIRST.format(rows=merged, order=order, limit=limit)
+        query = _SELECT.format(page=page, columns=columns, details=SQL(self.details), order=order)
         key = {
             f"after_{name}": str(value)
             for name, value in zip(self._keys, after or (), strict=False)
         }
         return self.rt.db.execute(query, self.values | key, prepare=False).fetchall()
-
-
-_SELECT = SQL("""
-    with page as (select * from ({arms}) arms order by {order} limit {limit})
-    select {columns} from ({details}) listed order by {order}
-""")
 
 
 def _names(columns: Iterable[str]) -> Composable:

@@ -8,7 +8,8 @@ from functools import partial
 
 import psutil
 
-from chalicelib.collectors import outcomes
+from chalicelib.actions.collectors import Lookback, list_collectors
+from chalicelib.actions.scope import command_line
 from chalicelib.core.database import scalar
 from chalicelib.planning.progress import platform_progress, workspace_progress
 from chalicelib.web.application import ROUTES
@@ -114,7 +115,8 @@ def bare_sql(rt, who, link):
     def query(sql, values=None):
         return lambda: rt.db.execute(sql, values, prepare=False).fetchall()
 
-    collectors = query(outcomes.CLIENTS, outcomes.looking_back(rt, 24))
+    listing = list_collectors(command_line(rt), Lookback())
+    collectors = query(listing.source, listing.values)
     return {
         "/admin": progress,
         "/api/v1/progress": progress,
