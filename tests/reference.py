@@ -6,10 +6,11 @@ from pathlib import Path
 from pydantic import BaseModel
 from pydantic_settings import BaseSettings
 
-from chalicelib.commands.table import QUEUES, SECTIONS
+from chalicelib.commands.table import SECTIONS
 from chalicelib.core.settings import Settings
 from chalicelib.core.settings.secrets import Secrets
 from chalicelib.web import application, openapi
+from chalicelib.work.queues import QUEUES
 from tests.schema_page import page_of_a_new_database
 from tests.support.markdown import GENERATED, table
 

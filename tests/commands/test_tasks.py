@@ -10,10 +10,10 @@ import pytest
 from botocore.stub import Stubber
 
 from chalicelib.commands import dispatch, worker
-from chalicelib.commands.table import QUEUES
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.runtime import Runtime
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import Defer, enqueue
 from tests.support.sqs import delete_handled, moto_sqs, receive
 

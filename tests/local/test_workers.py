@@ -7,12 +7,12 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from chalicelib.commands.table import QUEUES
 from chalicelib.commands.worker import run_task
 from chalicelib.core.clock import system_clock
 from chalicelib.core.database import scalar
 from chalicelib.local import workers as local_workers
 from chalicelib.work import claims
+from chalicelib.work.queues import QUEUES
 from chalicelib.work.tasks import enqueue
 from tests.support import odd_tasks
 from tests.support.processes import eventually

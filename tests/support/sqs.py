@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import boto3
 
-from chalicelib.commands.table import QUEUES
+from chalicelib.work.queues import QUEUES
 from tests.support.aws_account import moto_server, queue_arn
 
 
