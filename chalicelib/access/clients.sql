@@ -6,7 +6,7 @@ returns text language sql immutable as $$
 $$;
 
 -- Whether the client can work: it has a valid token, or is a built-in reader that is switched on.
-create or replace function has_active_token(p_client uuid, p_now timestamptz)
+create or replace function is_active_client(p_client uuid, p_now timestamptz)
 returns boolean language sql stable as $$
     select exists (select from collector_clients where id = p_client and is_built_in)
         or exists (

@@ -19,12 +19,6 @@ Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 COMMAND_LINE_USER = 1
 
-# SQL over personal_access_tokens; needs the value `now`.
-STATE = """case when revoked_at is not null then 'revoked'
-    when expires_at <= %(now)s then 'expired' else 'active' end"""
-# The same, with the table named `r`.
-REQUESTS_24H = """(select coalesce(sum(request_count), 0)::bigint from api_token_usage_logs
-    where token_id = r.id and hour > %(now)s - interval '24 hours')"""
 
 _ISSUE = """
     insert into personal_access_tokens (name, token, abilities, collector_client_id, user_id,

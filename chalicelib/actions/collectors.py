@@ -25,7 +25,7 @@ _COLLECTORS = """
               group by client_id, code) by_code
         group by client_id
     ) totals using (id)
-    where has_active_token(id, %(now)s)
+    where is_active_client(id, %(now)s)
 """
 
 

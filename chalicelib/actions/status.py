@@ -12,7 +12,7 @@ Verdict = tuple[Literal["ok", "warning", "failing"], str]
 # One that has never called is a token made in advance, not a collector gone silent.
 _COLLECTORS = """
     select name, last_seen_at < %(since)s, suspended_at is not null from collector_clients
-    where last_seen_at is not null and paused_at is null and has_active_token(id, %(now)s)
+    where last_seen_at is not null and paused_at is null and is_active_client(id, %(now)s)
     order by name
 """
 

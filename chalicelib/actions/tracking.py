@@ -107,6 +107,3 @@ def unwatch(rt: Runtime, profile_id: int, workspace_id: int | None) -> bool:
         watchers.remove_watcher(rt, workspace_id, profile_id)
         request_refresh(rt, "unwatched")
     return True
-
-
-point_at = set_handle  # The old name.

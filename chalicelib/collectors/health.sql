@@ -67,7 +67,7 @@ language sql stable as $$
             mins => (p_policy -> 'token_health_evaluation_window_minutes')::integer))
     ), clients as materialized (
         select id as client_id, judged_from from collector_clients
-        where suspended_at is null and paused_at is null and has_active_token(id, p_now)
+        where suspended_at is null and paused_at is null and is_active_client(id, p_now)
     )
     select client_id, count(*),
         case when count(*) >= (p_policy -> 'token_health_min_sample_size')::integer

@@ -118,8 +118,3 @@ def _select(rt: Runtime, query: sql.SQL, selection: JobSelection, **values: Any)
     selected = sql.SQL(" and ").join(map(sql.SQL, selection.conditions()))
     values |= selection.values | {"limit": BATCH_SIZE}
     return rt.db.execute(query.format(selected=selected), values, prepare=False).fetchall()
-
-
-def cancel(rt: Runtime, condition: str, values: dict[str, Any], reason: str) -> int:
-    """The old name of `cancel_jobs`, for the one caller that cancels by id."""
-    return cancel_jobs(rt, [values["id"]], reason)

@@ -10,10 +10,9 @@ from uuid import UUID
 from chalicelib.access import clients
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
-from chalicelib.core.errors import PostboxError, Refusal
+from chalicelib.core.errors import Refusal
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.alerts import clear_alert, raise_alert
-from chalicelib.work.run import Run
 
 # A dead profile says nothing about the collector, so its lease is given again.
 _ROUND = """
@@ -117,23 +116,3 @@ def _requeue_held_jobs(rt: Runtime, client: UUID) -> None:
 
 def _retest_wait(rt: Runtime) -> timedelta:
     return timedelta(seconds=rt.settings.token_health_retest_wait_seconds)
-
-
-def pause_command(run: Run, name: str) -> None:
-    for client in _clients_named(run.rt, name):
-        pause(run.rt, client)
-    run.console.result(f"{name} is paused.")
-
-
-def reinstate_command(run: Run, name: str) -> None:
-    for client in _clients_named(run.rt, name):
-        reinstate(run.rt, client)
-    run.console.result(f"{name} may lease jobs.")
-
-
-def _clients_named(rt: Runtime, name: str) -> list[UUID]:
-    query = "select array_agg(id) from collector_clients where name = %s"
-    named: list[UUID] | None = scalar(rt.db, query, [name])
-    if named is None:
-        raise PostboxError(f"There is no collector {name!r}. See `postbox collectors:list`.")
-    return named

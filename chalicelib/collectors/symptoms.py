@@ -15,7 +15,7 @@ _SHARES_BY_CODE = """
         select client_id, code, sum(count(*)) over client as calls,
             (count(*) / sum(count(*)) over client)::double precision as share
         from collector_calls(%(since)s) join collector_clients on id = client_id
-        where at > judged_from and paused_at is null and has_active_token(id, %(now)s)
+        where at > judged_from and paused_at is null and is_active_client(id, %(now)s)
         group by client_id, code window client as (partition by client_id)
     ) shares where calls >= %(sample)s
 """

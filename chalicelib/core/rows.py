@@ -9,8 +9,6 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any, TextIO
 
-from psycopg import Cursor
-
 from chalicelib.core.console import printable
 
 # A spreadsheet runs a cell that starts with one of these, or their full-width forms.
@@ -22,10 +20,6 @@ Rows = Iterable[Sequence[Any]]
 
 def write_rows(out: TextIO, format: str, columns: Sequence[str], rows: Rows) -> None:
     {"table": _write_table, "csv": _write_csv, "json": _write_json}[format](out, columns, rows)
-
-
-def write_query(out: TextIO, format: str, result: Cursor[Any]) -> None:
-    write_rows(out, format, [column.name for column in result.description or ()], result)
 
 
 def plain(value: Any) -> Any:

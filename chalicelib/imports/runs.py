@@ -3,13 +3,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from psycopg import Cursor
-from psycopg.rows import TupleRow
-
 from chalicelib.access.tokens import COMMAND_LINE_USER
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
-from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports import items
@@ -20,22 +16,6 @@ from chalicelib.platforms.links import Link
 from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.profiles.known import REFUSALS
 from chalicelib.profiles.workspaces import ensure_workspace
-
-_RUNS = """
-    select run.id, workspace.name as workspace,
-        case when finished_at is null then 'running' else 'finished' end as state,
-        total, done, failed, total - done - failed - deferred as waiting, deferred,
-        run.created_at, finished_at
-    from import_runs run join workspaces workspace on workspace.id = workspace_id,
-        lateral (select count(*) as deferred from import_items
-            where finished_at is null and run_id = run.id and status = 'deferred') items
-    where run.id = %(id)s or %(id)s::bigint is null order by run.id desc limit 100
-"""
-
-_ITEMS = """
-    select line, platform, reference as profile, status, error_code, error_message
-    from import_items where run_id = %s and status::text = any(%s) order by line, position
-"""
 
 _CREATE_RUN = """
     insert into import_runs (workspace_id, created_by, sync_videos, total, failed, created_at)
@@ -52,7 +32,6 @@ class Outcome:
     watched: int = 0  # At once, without a scrape.
     duplicates: int = 0
     bad_rows: list[BadRow] = field(default_factory=list)
-    lacks_key: bool = False  # It names profiles of a platform that is off.
 
     @property
     def is_usable(self) -> bool:
@@ -84,7 +63,6 @@ def import_profiles(
     for platform, reference in links:
         references[platform].append(reference)
     reads = {platform: PLATFORMS[platform].reads(rt) for platform in references}
-    lacks_key = any(each.why_off() for each in reads.values())
     with rt.db.transaction():
         if not dry_run:
             lock_queueing(rt)
@@ -101,7 +79,6 @@ def import_profiles(
             watched=settled - len(refused),
             duplicates=profiles.duplicates,
             bad_rows=sorted(unusable + refused),
-            lacks_key=lacks_key,
         )
         if not dry_run and outcome.is_usable:
             workspace_id, total = ensure_workspace(rt, workspace), len(links) + len(unusable)
@@ -124,14 +101,3 @@ def _store_items(rt: Runtime, run_id: int, links: dict[Link, int], unusable: lis
             copy.write_row((run_id, position, line, "waiting", *link, None, None))
         for position, (line, text, reason) in enumerate(unusable, len(links)):
             copy.write_row((run_id, position, line, "failed", None, text, "bad_row", reason))
-
-
-def latest_runs(rt: Runtime, only: int | None = None) -> Cursor[TupleRow]:
-    runs = rt.db.execute(_RUNS, {"id": only})
-    if only is not None and not runs.rowcount:
-        raise PostboxError(f"There is no import {only}. See `postbox imports:list`.")
-    return runs
-
-
-def items_of(rt: Runtime, run_id: int, statuses: list[str]) -> Cursor[TupleRow]:
-    return rt.db.execute(_ITEMS, [run_id, statuses])

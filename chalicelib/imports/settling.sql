@@ -90,8 +90,6 @@ begin
 end $$;
 
 -- Deferred: at commit the job's profile exists, and the settling lock is held only briefly.
--- A constraint trigger cannot be replaced in place.
-drop trigger if exists settle_imports on collector_jobs;
 create constraint trigger settle_imports after update of finished_at on collector_jobs
     deferrable initially deferred for each row when (new.awaited)
     execute function settle_awaited_job();

@@ -4,11 +4,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from chalicelib.analytics.boards.refresh import request_refresh
-from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.platforms.registry import PLATFORMS
-from chalicelib.profiles.workspaces import chosen_workspace
 from chalicelib.work.run import Run
 
 _PACE_WINDOW = timedelta(hours=1)
@@ -83,14 +81,6 @@ def workspace_progress(
         finish = overall.estimated_finish if waiting else last_read
         rows.append(Progress(overall.platform, name, due, done, failed, waiting, finish))
     return rows
-
-
-def show(run: Run, workspace: str | None, format: str) -> None:
-    workspace_id = chosen_workspace(run.rt, workspace)
-    totals = [platform_progress(run.rt, platform) for platform in PLATFORMS]
-    shares = [row for total in totals for row in workspace_progress(run.rt, total, workspace_id)]
-    rows = totals + shares if workspace is None else shares
-    write_rows(run.console.out, format, Progress._fields, rows)
 
 
 def record(run: Run) -> None:

@@ -45,7 +45,3 @@ def count_overdue(rt: Runtime, platform: str) -> tuple[int, int]:
     """How many profiles have missed their day, and how many are tracked."""
     ((overdue, tracked),) = select(rt, platform, _COUNT_OVERDUE)
     return overdue, tracked
-
-
-# The old form of `count_overdue`.
-OVERDUE = "is_overdue(p, %(day_start)s, %(bucket)s, %(rotation_days)s)"

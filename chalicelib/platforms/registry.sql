@@ -28,5 +28,5 @@ $$;
 
 -- The keys of the stored files that the platforms' own tables name.
 create or replace function platform_files() returns setof text language sql stable as $$
-    select unnest(files_of_video(video)) from youtube_videos video
+    select unnest(thumbnail_keys(video)) from youtube_videos video
 $$;

@@ -12,19 +12,6 @@ PLATFORMS: tuple[Platform, ...] = get_args(Platform)
 COUNTS = ("followers_count", "following_count", "post_count", "video_count", "view_count")
 EARLIEST_DAY = date(2005, 1, 1)  # Neither platform is older, so an earlier day is a typing error.
 
-# Conditions on `social_profiles p`.
-SHOWN = "p.blocked_at is null and p.sanitized_at is null"
-PLANNABLE = f"p.tracking_enabled and {SHOWN}"
-
-# SQL for a link that the importers read; needs the columns platform, handle and external_id.
-PROFILE_URL = """case platform when 'instagram' then 'https://www.instagram.com/' || handle || '/'
-    else 'https://www.youtube.com/channel/' || external_id end"""
-
-# The columns of youtube_videos that name stored files.
-VIDEO_FILES = (
-    "thumbnail_path, thumbnail_path_large, thumbnail_path_medium, thumbnail_path_thumbnail"
-)
-
 
 def id_array(ids: Iterable[int]) -> str:
     """A parameter for `%s::bigint[]`. For many ids this is far quicker than psycopg's own list."""

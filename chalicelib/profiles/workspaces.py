@@ -31,11 +31,6 @@ def existing_workspace(rt: Runtime, name: str) -> int:
     return workspace_id
 
 
-def chosen_workspace(rt: Runtime, name: str | None) -> int | None:
-    """The id that `--workspace` names, or None if the option was not given."""
-    return None if name is None else existing_workspace(rt, name)
-
-
 def set_name(rt: Runtime, workspace_id: int, name: str) -> str:
     """Return the name as it is stored."""
     name = checked_name(name)

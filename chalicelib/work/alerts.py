@@ -3,9 +3,7 @@
 import logging
 from typing import Literal
 
-from chalicelib.core.rows import write_query
 from chalicelib.core.runtime import Runtime
-from chalicelib.work.run import Run
 
 Level = Literal["warning", "critical"]
 
@@ -60,11 +58,3 @@ def _announce(rt: Runtime, subject: str, body: str) -> None:
         " select unnest(array['mail', 'webhook']), %s, %s, %s",
         [subject, body, rt.now()],
     )
-
-
-def list_alerts(run: Run, format: str) -> None:
-    rows = run.rt.db.execute(
-        "select key, level, started_at, cleared_at, message from alerts"
-        " order by cleared_at desc, id desc limit 200"
-    )
-    write_query(run.console.out, format, rows)

@@ -276,7 +276,7 @@ def test_a_last_attempt_looks_at_each_collectors_tokens_once(rt, one):
     rt.settings.collector_max_attempts = 1
     rt.db.execute("create sequence looks")
     rt.db.execute("""
-        create or replace function has_active_token(p_client uuid, p_now timestamptz)
+        create or replace function is_active_client(p_client uuid, p_now timestamptz)
         returns boolean language plpgsql stable as $$
         begin
             return nextval('looks') > 0;

@@ -1,7 +1,9 @@
 """Importing handles, and reading what came of it."""
 
+from chalicelib.actions.imports import list_imports
+from chalicelib.actions.scope import command_line
 from chalicelib.imports.lists import read_list
-from chalicelib.imports.runs import import_profiles, latest_runs
+from chalicelib.imports.runs import import_profiles
 
 
 def import_handles(rt, *handles, workspace="default"):
@@ -10,7 +12,7 @@ def import_handles(rt, *handles, workspace="default"):
 
 def progress(rt):
     """Each run's state, total, done and failed, oldest first."""
-    return [run[2:6] for run in latest_runs(rt)][::-1]
+    return list_imports(command_line(rt)).pick(("state", "total", "done", "failed"))[::-1]
 
 
 def watched(rt):

@@ -5,13 +5,8 @@ from typing import NamedTuple
 
 from psycopg.sql import SQL
 
-from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.core.database import scalar
-from chalicelib.core.errors import PostboxError
-from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
-from chalicelib.profiles.workspaces import chosen_workspace
-from chalicelib.work.run import Run
 
 _NEWEST_DAY = SQL("""
     select max(date) from leaderboards
@@ -77,22 +72,3 @@ def read_board(
         for rank, handle, title, value, *rest in rows
     ]
     return Board(day, places)
-
-
-def show(
-    run: Run, platform: str, metric: str, date: date | None, workspace: str | None, format: str
-) -> None:
-    rt = run.rt
-    workspace_id = chosen_workspace(rt, workspace)
-    board = read_board(rt, platform, metric, workspace_id, date)
-    if board is None and date is None:
-        raise PostboxError("There is no board yet. Run: postbox dashboard:refresh --force")
-    if board is None:
-        step = "global-leaderboards" if workspace is None else "leaderboards"
-        raise PostboxError(
-            f"There is no board for {date}. Run: postbox dashboard:rollup-{step} --date {date}"
-        )
-    write_rows(run.console.out, format, Place._fields, board.places)
-    run.console.note(f"The board of {board.date} has {len(board.places)} places.")
-    if date is None and refresh_is_queued(rt):
-        run.console.note("A rebuild is queued. `postbox dashboard:refresh` runs it now.")

@@ -41,9 +41,6 @@ class Settings(
                 raise UsageError(f"Bad setting. {name.upper()}: Write the number without a dot.")
         return given
 
-    def rotation_days(self, platform: str) -> int:
-        return self.youtube_rotation_days if platform == "youtube" else self.instagram_rotation_days
-
     def policy(self) -> str:
         """The settings that the job queue's stored functions read by name, as JSON."""
         names = {*CollectorSettings.model_fields, *HealthSettings.model_fields}

@@ -38,7 +38,7 @@ _BACKLOG = """
 """
 
 _LOCK_FILES = """
-    select files_of_video(video) from youtube_videos video
+    select thumbnail_keys(video) from youtube_videos video
     where social_profile_id = %s order by id for update
 """
 

@@ -8,10 +8,3 @@ create or replace function youtube_standing(p_day_start timestamptz) returns tab
         on today.social_profile_id = p.id and today.date = (p_day_start at time zone 'UTC')::date
     where p.platform = 'youtube' and p.external_id is not null
 $$;
-
--- The keys of a video's stored pictures. Some may be null.
-create or replace function files_of_video(video youtube_videos) returns text[]
-language sql immutable as $$
-    select array[video.thumbnail_path, video.thumbnail_path_large, video.thumbnail_path_medium,
-        video.thumbnail_path_thumbnail]
-$$;

@@ -3,12 +3,11 @@
 import logging
 from datetime import timedelta
 
-from chalicelib.core.rows import write_query, write_rows
+from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api import quota
 from chalicelib.platforms.youtube.api.keys import youtube_is_off
 from chalicelib.platforms.youtube.api.reserve import spare_units
-from chalicelib.platforms.youtube.channels.eligibility import check_channel
 from chalicelib.platforms.youtube.related.search import request_related
 from chalicelib.profiles.related_status import reset_stuck
 from chalicelib.work.retention import delete_older_than
@@ -117,18 +116,6 @@ def find_stuck(run: Run, hours: int, reset: bool, yes: bool) -> None:
         run.counts["reset"] = reset_stuck(rt, ids, before)
         log.warning("Reset stuck searches for related channels", extra={"fields": {"ids": ids}})
         run.console.result(f"Reset {run.counts['reset']} profiles.")
-
-
-def list_related(run: Run, profile_id: int, format: str) -> None:
-    check_channel(run.rt, profile_id)
-    rows = run.rt.db.execute(
-        "select rank, p.id, handle, external_id, title, followers_count, source,"
-        " round(score::numeric, 2) as score"
-        " from youtube_related_channels join social_profiles p on p.id = related_profile_id"
-        " where social_profile_id = %s and is_visible(p) order by rank",
-        [profile_id],
-    )
-    write_query(run.console.out, format, rows)
 
 
 def prune_research(run: Run) -> None:
