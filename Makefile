@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test test-browser test-package lint bench soak docs aws
+.PHONY: run demo test test-js test-browser test-package lint lint-js bench soak docs aws
 
 run: .venv/.run
 	@exec $(BIN)/postbox serve $(ARGS)
@@ -12,8 +12,11 @@ demo: .venv/.run
 test: .venv/.dev
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
 
+test-js: node_modules/.installed
+	@npm test --silent
+
 test-browser: .venv/.browser
-	$(BIN)/pytest -m browser tests/web/browser $(ARGS)
+	$(BIN)/pytest -m browser $(ARGS)
 
 test-package: .venv/.package .venv-aws/.installed
 	$(BIN)/pytest -m package $(ARGS)
@@ -26,6 +29,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lint-js: node_modules/.installed
+	@npm run lint --silent
 
 bench: .venv/.bench
 	-@$(MAKE) --no-print-directory .venv-aws/.installed
@@ -50,6 +56,11 @@ EXTRAS_bench := [dev,bench]
 .venv/.run .venv/.dev .venv/.browser .venv/.package .venv/.bench: .venv/.%: pyproject.toml requirements.txt | $(BIN)/pip
 	@echo "Installing into .venv ..." >&2
 	@$(BIN)/pip install --quiet --disable-pip-version-check -c requirements.txt -e '.$(EXTRAS_$*)' >&2
+	@touch $@
+
+node_modules/.installed: package.json package-lock.json
+	@echo "Installing into node_modules ..." >&2
+	@npm ci --no-audit --no-fund --loglevel error >&2
 	@touch $@
 
 # Lambda gets the Python that packages, which must be 3.12 or newer.

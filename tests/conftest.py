@@ -22,7 +22,7 @@ from chalicelib.local.postgres import EmbeddedPostgres
 from tests.support.clock import FakeClock
 from tests.support.isolation import isolate_environment
 
-pytest_plugins = ["tests.support.youtube"]
+pytest_plugins = ["tests.support.chromium", "tests.support.youtube"]
 
 isolate_environment()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

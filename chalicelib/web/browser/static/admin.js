@@ -1,16 +1,29 @@
 // The pages work without this. It keeps figures fresh, and a refused form's input in place.
 "use strict";
 
+/** @param {string} html */
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const address = () => location.href.split("#")[0];
+/** @type {string | null} */
 let shown = address();
 let changes = 0; // A refresh that began before a change must not undo what the change showed.
 
+/**
+ * An element that the page is sure to have.
+ * @param {string} selector
+ */
+const element = (selector, page = document) => /** @type {HTMLElement} */ (page.querySelector(selector));
+
+/** @param {Element} toast */
 function showToast(toast) {
-  document.getElementById("toasts").append(toast);
+  element("#toasts").append(toast);
   if (toast.classList.contains("done")) setTimeout(() => toast.remove(), 6000);
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} message
+ */
 function showProblem(form, message) {
   const loneButton = form.classList.contains("inline");
   const problem = Object.assign(document.createElement("p"), {
@@ -21,14 +34,20 @@ function showProblem(form, message) {
   loneButton ? showToast(problem) : form.append(problem);
 }
 
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ */
 async function send(form, button) {
   const data = new FormData(form, button);
   form.querySelector(".problem")?.remove();
-  if (data.get("file")?.size > form.dataset.maxBytes) {
+  const file = data.get("file");
+  if (file instanceof File && file.size > Number(form.dataset.maxBytes)) {
     return showProblem(form, "The file is too large. Split it, or use postbox watchers:import.");
   }
-  const body = form.dataset.maxBytes ? data : new URLSearchParams(data);
-  const reply = await fetch(form.getAttribute("action"), { method: "POST", body });
+  const body = form.dataset.maxBytes ? data : new URLSearchParams(/** @type {any} */ (data));
+  const action = form.getAttribute("action") ?? "";
+  const reply = await fetch(action, { method: "POST", body });
   const page = parse(await reply.text());
   changes += 1;
   if (!reply.ok) {
@@ -38,24 +57,24 @@ async function send(form, button) {
   if (!page.querySelector(".shell")) return location.assign(reply.url); // Signed out.
   if (page.getElementById("preview")) {
     document.getElementById("preview")?.remove();
-    form.closest(".columns").after(page.getElementById("preview"));
-    return document.getElementById("preview").scrollIntoView({ block: "nearest" });
+    form.closest(".columns")?.after(element("#preview", page));
+    return element("#preview").scrollIntoView({ block: "nearest" });
   }
   const moved = reply.url !== address();
   // A new token's page has no address of its own, so reloading cannot create another.
   if (moved && reply.redirected) history.pushState(null, "", reply.url);
   shown = reply.redirected ? address() : null;
   document.title = page.title;
-  document.querySelector("nav").replaceWith(page.querySelector("nav"));
-  document.querySelector("main").replaceWith(page.querySelector("main"));
+  element("nav").replaceWith(element("nav", page));
+  element("main").replaceWith(element("main", page));
   page.querySelectorAll(".toast").forEach(showToast);
-  const same = document.querySelector(`form[action="${CSS.escape(form.getAttribute("action"))}"] button`);
-  (same ?? document.querySelector("main")).focus({ preventScroll: true });
+  const same = document.querySelector(`form[action="${CSS.escape(action)}"] button`);
+  (same instanceof HTMLElement ? same : element("main")).focus({ preventScroll: true });
   if (moved) scrollTo(0, 0);
 }
 
 document.addEventListener("submit", async (event) => {
-  const form = event.target;
+  const form = /** @type {HTMLFormElement} */ (event.target);
   if (form.getAttribute("method") !== "post" || form.id === "sign-in") return;
   event.preventDefault();
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
@@ -65,10 +84,11 @@ document.addEventListener("submit", async (event) => {
 });
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".toast button")) target.parentElement.remove();
+  if (!(target instanceof HTMLElement)) return;
+  if (target.matches(".toast button")) target.parentElement?.remove();
   if (target.matches(".menu-button")) target.ariaExpanded = String(target.ariaExpanded !== "true");
   if (target.dataset.copy) {
-    const field = document.getElementById(target.dataset.copy);
+    const field = /** @type {HTMLInputElement} */ (document.getElementById(target.dataset.copy));
     field.select();
     navigator.clipboard?.writeText(field.value).then(() => (target.textContent = "Copied"));
   }
@@ -87,17 +107,19 @@ async function refresh() {
     const fresh = page.getElementById(part.id);
     // Rows must not move under the keyboard, a selection, or a pointer that is about to click.
     const inUse = part.querySelector(":focus-visible, button:hover, [aria-busy]");
-    const selected = !getSelection().isCollapsed && getSelection().containsNode(part, true);
+    const selection = getSelection();
+    const selected = selection && !selection.isCollapsed && selection.containsNode(part, true);
     if (fresh && !inUse && !selected && !fresh.isEqualNode(part)) part.replaceWith(fresh);
   }
 }
 
-async function keepFresh(live) {
+/** @param {HTMLInputElement} toggle */
+async function keepFresh(toggle) {
   for (let waited = 1; ; waited += 1) {
     await new Promise((done) => setTimeout(done, 1000));
     const soon = document.querySelector("[data-live=soon]") && waited >= 2;
-    const due = soon || waited >= document.body.dataset.refreshSeconds;
-    if (due && live.checked && !document.hidden && document.querySelector("[data-live]")) {
+    const due = soon || waited >= Number(document.body.dataset.refreshSeconds);
+    if (due && toggle.checked && !document.hidden && document.querySelector("[data-live]")) {
       waited = 0;
       await refresh().catch(() => {}); // The next round tries again.
     }
@@ -105,7 +127,7 @@ async function keepFresh(live) {
 }
 
 const live = document.getElementById("live");
-if (live) {
+if (live instanceof HTMLInputElement) {
   live.checked = localStorage.live !== "false";
   live.addEventListener("change", () => (localStorage.live = live.checked));
   document.querySelectorAll(".toast").forEach(showToast);
@@ -115,9 +137,9 @@ if (live) {
 // A sign-in link has the token after "#", which no server or log gets to see.
 const signIn = document.getElementById("sign-in");
 const linkedToken = new URLSearchParams(location.hash.slice(1)).get("token");
-if (signIn && linkedToken) {
+if (signIn instanceof HTMLFormElement && linkedToken) {
   history.replaceState(null, "", location.pathname + location.search);
-  signIn.elements.token.value = linkedToken;
+  signIn.token.value = linkedToken;
   // Elsewhere a stranger's link could sign someone in under another name unasked.
   if (location.hostname === "127.0.0.1") signIn.submit();
 }
