@@ -12,6 +12,9 @@ const LONGEST_LOOK_MS = 3000;
  */
 const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
+/** @param {number} tabId */
+const getTab = (tabId) => chrome.tabs.get(tabId).catch(() => null);
+
 /**
  * Chrome copies this function into the page, so it can use nothing else in this file.
  * @param {string} handle
@@ -58,9 +61,8 @@ async function look(tabId, handle) {
  */
 export async function visit(handle, seconds) {
   // The tab starts empty, so that the listener is in place before the first request.
-  const tabId = /** @type {number} */ (
-    (await chrome.tabs.create({ url: "about:blank", active: false })).id
-  );
+  const created = await chrome.tabs.create({ url: "about:blank", active: false });
+  const tabId = /** @type {number} */ (created.id);
   await chrome.storage.session.set({ tabId });
 
   /** @type {Page} */
@@ -75,16 +77,17 @@ export async function visit(handle, seconds) {
   chrome.webRequest.onHeadersReceived.addListener(noteStatus, { tabId, urls: [`${INSTAGRAM}/*`] });
 
   try {
-    // If this fails the tab is gone, which the loop reports.
-    await chrome.tabs
-      .update(tabId, { url: `${profileAddress(handle)}#postbox`, muted: true })
-      .catch(() => {});
     const deadline = Date.now() + seconds * 1000;
+    // Chromium can crash a tab that is sent on before its empty page has loaded.
+    while ((await getTab(tabId))?.status === "loading" && Date.now() < deadline) await sleep(50);
+    const url = `${profileAddress(handle)}#postbox`;
+    // If this fails the tab is gone, which the loop reports.
+    await chrome.tabs.update(tabId, { url, muted: true }).catch(() => {});
     for (;;) {
       await sleep(LOOK_EVERY_MS);
       const timeIsUp = Date.now() >= deadline;
       page.content = (await look(tabId, handle)) ?? page.content;
-      const tab = await chrome.tabs.get(tabId).catch(() => null);
+      const tab = await getTab(tabId);
       page.address = tab?.url ?? page.address;
       const verdict = judge(page, handle, timeIsUp);
       if (verdict) return verdict;
@@ -100,7 +103,7 @@ export async function closeTab() {
   // Session storage ends with the browser, as tab ids do, so this id is never someone else's tab.
   const { tabId } = await chrome.storage.session.get("tabId");
   if (typeof tabId !== "number") return;
-  const tab = await chrome.tabs.get(tabId).catch(() => null);
+  const tab = await getTab(tabId);
   if (tab && !tab.active) await chrome.tabs.remove(tabId).catch(() => {});
   await chrome.storage.session.remove("tabId");
 }
