@@ -54,9 +54,10 @@ def switch_on_built_in(rt: Runtime, client: UUID, name: str) -> None:
     rt.db.execute(_SWITCH_ON, {"id": client, "name": name, "now": rt.now()})
 
 
-def switch_off_built_in(rt: Runtime, client: UUID) -> None:
+def switch_off_built_in(rt: Runtime, client: UUID) -> bool:
+    """Return whether it was on."""
     query = "update collector_clients set is_built_in = false where id = %s and is_built_in"
-    rt.db.execute(query, [client])
+    return rt.db.execute(query, [client]).rowcount == 1
 
 
 def set_health(rt: Runtime, client: UUID, health: str, error_rate: float | None) -> None:

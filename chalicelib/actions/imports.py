@@ -35,6 +35,14 @@ _RUN_DETAILS = """
         where page.finished_at is null and run_id = page.id and status = 'deferred') items on true
 """
 
+# An item that waits for a browser says so.
+_ITEM_DETAILS = """
+    select position, line, platform, reference, status,
+        coalesce(error_code, need.code) as error_code,
+        coalesce(error_message, need.reason) as error_message
+    from page left join browser_need(platform, reference) need on status = 'waiting'
+"""
+
 
 class NewImport(Model):
     text: Text = Field("", exclude=True, description="A list of links, CSV or TSV.")
@@ -98,7 +106,7 @@ def start_import(viewer: Viewer, profiles: ProfileList, new: NewImport) -> runs.
 def reasons_to_wait(viewer: Viewer, profiles: ProfileList) -> list[str]:
     """Why platforms that the list names cannot be read now."""
     names = sorted({link.platform for link in profiles.lines})
-    return [reason for name in names if (reason := PLATFORMS[name].reads(viewer.rt).why_off())]
+    return [reason for name in names if (reason := PLATFORMS[name].reads(viewer.rt).why_unread())]
 
 
 def import_profiles(viewer: Viewer, new: NewImport) -> Imported:
@@ -134,5 +142,7 @@ def show_import(viewer: Viewer, id: Id) -> ImportRun:
 
 def list_import_items(viewer: Viewer, id: Id, filters: ItemFilter) -> Query[ImportItem]:
     """List what became of each row of an import"""
-    items = Query(ImportItem, viewer.rt, "select * from import_items", "position")
+    items = Query(
+        ImportItem, viewer.rt, "select * from import_items", "position", details=_ITEM_DETAILS
+    )
     return items.only(run_id=show_import(viewer, id).id, status=filters.status)

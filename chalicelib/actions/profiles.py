@@ -32,13 +32,16 @@ _PROFILES = SQL("""
 """)
 
 _PROFILE_DETAILS = """
-    select page.*, newest.*, coalesce(nullif(standing, 'pro'), 'tracked') as state,
+    select page.*, newest.*, engagement.*, coalesce(nullif(standing, 'pro'), 'tracked') as state,
         thumbnail_path is not null as has_picture,
-        (select mode from video_sync_mode(page.id, platform, pro_enabled)) as video_sync
+        (select mode from video_sync_mode(page.id, platform, pro_enabled)) as video_sync,
+        (select reason from browser_need(platform, handle)) as needs_browser
     from page left join lateral (
         select date as reading_date, followers_count, following_count, post_count, video_count,
             view_count
         from newest_reading(page.id)) newest on true
+    left join lateral (
+        select * from profile_engagement(platform, page.id) limit 1) engagement on true
 """
 
 _READING_DETAILS = """
@@ -80,6 +83,8 @@ class Profile(Model):
     video_count: int | None
     view_count: int | None
     last_scraped_at: datetime | None
+    engagement_rate: float | None = Field(description="In percent, of recent posts or videos.")
+    typical_views: int | None = Field(description="The median of recent reels or videos.")
 
     @property
     def label(self) -> str:
@@ -98,6 +103,10 @@ class Milestone(Model):
 
 
 class ProfileDetail(Profile):
+    biography: str | None
+    category: str | None
+    website: str | None
+    needs_browser: str | None = Field(description="Why its next reading waits for a browser.")
     workspaces: list[str]
     growth: list[Growth]
     next_milestone: Milestone | None
@@ -164,6 +173,8 @@ def find_profile(viewer: Viewer, id: int) -> Profile:
 def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
     """Show a profile with its growth and its next milestone"""
     rt, profile = viewer.rt, find_profile(viewer, id)
+    about = ("biography", "category", "website", "needs_browser")
+    (texts,) = list_profiles(viewer, ProfileFilter()).only(id=id).pick(about)
     rollup = rollups.profile_rollup(rt, id, rt.today())
     growth = [
         Growth(
@@ -175,6 +186,7 @@ def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
     ]
     return ProfileDetail(
         **vars(profile),
+        **{name: text or None for name, text in zip(about, texts, strict=True)},
         workspaces=[name for (name,) in rt.db.execute(_WATCHING, [id, viewer.workspace_id])],
         growth=growth,
         next_milestone=_milestone(profile, growth, rt.today()),

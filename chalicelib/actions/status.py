@@ -16,7 +16,8 @@ _COLLECTORS = """
     order by name
 """
 
-# The first in line at each priority, found by hopping along the index. Bonus work may wait.
+# The first in line at each priority, found by hopping along the index. Bonus work may wait,
+# and jobs that need a browser have a check of their own.
 _OLDEST_JOB = """
     with recursive heads as (
         select source, 2147483647 as priority, null::timestamptz as created_at
@@ -25,7 +26,7 @@ _OLDEST_JOB = """
         select next.* from heads, lateral (
             select source, priority, created_at from collector_jobs
             where status = 'queued' and source = heads.source
-              and priority < heads.priority and priority >= 0
+              and priority < heads.priority and priority >= 0 and needs_browser_until is null
             order by priority desc, position limit 1) next
     ) select min(created_at) from heads
 """

@@ -52,6 +52,7 @@ class Option:
 DRY_RUN = Option("--dry-run", "Report what would happen and write nothing.", bool)
 YES = Option("--yes", "Do not ask for confirmation.", bool)
 FORMAT = Option("--format", "How to print the rows.", ("table", "csv", "json"), "table")
+FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "csv")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,16 @@ from chalicelib.work.run import Run
 
 def export_profiles(run: Run, format: str) -> None:
     listing = profiles.list_profiles(command_line(run.rt), profiles.ProfileFilter())
-    columns = ("id", "platform", "handle", "external_id", "title", *COUNTS)
+    columns = (
+        "id",
+        "platform",
+        "handle",
+        "external_id",
+        "title",
+        *COUNTS,
+        "engagement_rate",
+        "typical_views",
+    )
     export(run, format, listing.ordered_by("id"), columns, sized_like="social_profiles")
 
 

@@ -21,6 +21,8 @@ from chalicelib.work.run import Run
 
 _LINES_A_STEP = 1000
 _PROGRESS = ("workspace", "state", "total", "done", "failed", "waiting", "deferred")
+_HAS_A_PROBLEM = """(status in ('failed', 'deferred')
+    or status = 'waiting' and exists (select from browser_need(platform, reference)))"""
 _NOTHING_USABLE = "The file has no usable row. Nothing was imported."
 
 
@@ -42,7 +44,7 @@ def import_watchers(
     if outcome.queued and not dry_run:
         run.console.note(f"The rest runs in the background: postbox imports:show {outcome.run_id}")
     for reason in imports.reasons_to_wait(command_line(run.rt), profiles):
-        run.console.note(f"{reason} Its profiles wait until the workers can read them.")
+        run.console.note(f"{reason} Its profiles wait until that changes.")
 
 
 def import_metrics(
@@ -105,7 +107,7 @@ def show_import(run: Run, id: int, all: bool, format: str) -> None:
         f" {waiting} waiting, {deferred} deferred."
     )
     if not all:
-        items = items.where("status in ('failed', 'deferred')")
+        items = items.where(_HAS_A_PROBLEM)
     outcome = ("status", "error_code", "error_message")
     rows = items.ordered_by("line, position").pick(("line", "platform", "reference", *outcome))
     write_rows(run.console.out, format, ("line", "platform", "profile", *outcome), rows)

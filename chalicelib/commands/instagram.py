@@ -1,19 +1,24 @@
-"""`instagram:check` and `instagram:read`."""
+"""Instagram's commands."""
 
+from chalicelib.actions import instagram
+from chalicelib.actions.scope import command_line
+from chalicelib.commands.exporting import export
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.api import reader, status
 from chalicelib.platforms.instagram.api.allowance import AllowanceSpent
 from chalicelib.platforms.instagram.api.checkup import check_up
-from chalicelib.platforms.instagram.api.client import Api, missing_settings
+from chalicelib.platforms.instagram.api.client import Api, why_off
 from chalicelib.platforms.instagram.api.state import Trouble
 from chalicelib.work.run import Run
 
 
 def check(run: Run) -> None:
     rt = run.rt
+    _require_settings(rt)
     before = status.api_status(rt)
     # A call that is made while throttled would prolong the wait.
-    if missing_settings(rt) or before.is_throttled:
+    if before.is_throttled:
         raise PostboxError(f"The token was not tried. {before.message}")
     try:
         finding = check_up(Api(rt))
@@ -25,6 +30,8 @@ def check(run: Run) -> None:
 
 
 def read(run: Run, alert_only: bool) -> None:
+    if not alert_only:
+        _require_settings(run.rt)
     counts = run.counts
     reader.read_waiting_jobs(run.rt, counts, lambda: run.out_of_time)
     run.console.result(
@@ -32,7 +39,17 @@ def read(run: Run, alert_only: bool) -> None:
         f" {counts['left_to_browsers']} need a browser, and {counts['failed']} failed."
     )
     after = status.api_status(run.rt)
-    # On schedule, the reader's own alert tells of a bad token, and an unused reader is no fault.
-    if after.state in ("off", "broken") and not alert_only:
+    # On schedule, the reader's own alert tells of a bad token.
+    if after.state == "broken" and not alert_only:
         raise PostboxError(after.message)
     run.console.note(after.message)
+
+
+def _require_settings(rt: Runtime) -> None:
+    if reason := why_off(rt):
+        raise PostboxError(reason)
+
+
+def export_posts(run: Run, format: str) -> None:
+    posts = instagram.list_posts(command_line(run.rt), instagram.PostFilter())
+    export(run, format, posts, posts.fields, sized_like="instagram_posts")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from chalicelib.actions import status, youtube_status
+from chalicelib.actions import instagram, status, youtube_status
 from chalicelib.actions.status import Verdict
 from chalicelib.commands.heartbeats import heartbeats, owed_tick
 from chalicelib.commands.table import COMMANDS
@@ -43,6 +43,7 @@ def _video_sync(rt: Runtime) -> Verdict:
 CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
     "schedules": _schedules,
     "collectors": status.check_collectors,
+    "instagram_readers": instagram.check_readers,
     "queue_age": status.check_queue_age,
     "dead_letters": status.check_dead_letters,
     "quota": youtube_status.check_quota,

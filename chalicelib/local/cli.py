@@ -68,4 +68,16 @@ def shell(psql_arguments: tuple[str, ...]) -> None:
     sys.exit(run_psql(_settings(), psql_arguments))
 
 
-COMMANDS = (serve, demo, back_up, restore, shell)
+@click.command("extension:package")
+@click.option(
+    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder."
+)
+def package_extension(out: Path) -> None:
+    """Write the unpacked browser extension for Chrome and Edge."""
+    from chalicelib.platforms.instagram.extension_files import write_folder
+
+    write_folder(out)
+    click.echo(f"Wrote {out}. Load it at chrome://extensions, with developer mode on.")
+
+
+COMMANDS = (serve, demo, back_up, restore, shell, package_extension)

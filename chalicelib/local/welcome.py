@@ -15,16 +15,23 @@ These tokens are shown only once:
   Collector token  {collector}
   Admin token      {admin}
 
-Next, in another terminal:
+Next:
 
-  1. Import profiles, one link a line:
+  1. Connect what you want to read. After setting a variable, start Postbox again.
+     Instagram, through Meta's API (recommended; see docs/instagram-api.md):
+       export INSTAGRAM_ACCESS_TOKEN=... INSTAGRAM_USER_ID=...
+       {postbox} instagram:check
+     Instagram, in Chrome or Edge (see docs/instagram-extension.md):
+       {postbox} extension:package --out postbox-extension
+       Load that folder as an unpacked extension, and give it {url} and the collector token.
+     YouTube (see docs/youtube.md):
+       export YOUTUBE_API_KEYS=...
+  2. In another terminal, import profiles, one link a line:
        {postbox} watchers:import profiles.txt
-  2. Give the browser extension the address above and the collector token. To check both:
-       curl -H 'Authorization: Bearer {collector}' {url}/api/collector/jobs/stats
   3. Export the readings:
        {postbox} profiles:export > profiles.csv
 
-Or do all of this in a browser: sign in at {url}/admin with the admin token.
+To import and look in a browser instead, sign in at {url}/admin with the admin token.
 """
 
 

@@ -14,8 +14,9 @@ $$;
 
 -- The rate is in percent. There is no row while too few posts or videos are known.
 create or replace function profile_engagement(p_platform platform, p_profile bigint)
-returns table (engagement_rate numeric, typical_views numeric) language sql stable as $$
-    select round(engagement_rate::numeric, 4), round(typical_views::numeric) from (
+returns table (engagement_rate double precision, typical_views numeric) language sql stable as $$
+    select round(engagement_rate::numeric, 4)::double precision, round(typical_views::numeric)
+    from (
         select * from instagram_engagement(p_profile) where p_platform = 'instagram'
         union all
         select * from youtube_engagement(p_profile) where p_platform = 'youtube'

@@ -79,6 +79,10 @@ class Reads(ABC):
         """Why nothing can be read, such as a missing key."""
         return None
 
+    def why_unread(self) -> str | None:
+        """Why reads that are asked for now would wait until somebody acts."""
+        return self.why_off()
+
     @abstractmethod
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
         """Ask for what has not been asked for yet. Return counts, among them `queued`."""

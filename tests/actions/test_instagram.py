@@ -23,39 +23,44 @@ def admin(rt):
     return client
 
 
+@pytest.fixture
+def api(rt):
+    return Client.of(rt)
+
+
 def readers_check(admin):
-    reply = admin.get("/up_system")
+    reply = admin.request("GET", "/up_system", headers={"Authorization": f"Bearer {admin.token}"})
     (check,) = (check for check in reply.json["checks"] if check["name"] == "instagram_readers")
     return reply.status, check["state"]
 
 
-def test_posts_and_engagement_are_the_same_everywhere(rt, admin, command):
+def test_posts_and_engagement_are_the_same_everywhere(rt, admin, api, command):
     import_handles(rt, "nasa")
     caption = "=1+1 <script>alert(1)</script>"
     posts = [post(rt.now(), n, kind="reel", view_count=n * 100, caption=caption) for n in (3, 4, 5)]
     about = {"biography": "<b>Space</b>", "category": "Science"}
     Collector(rt).drain(followers_count=8800, posts=posts, profile_data=about)
     (exported,) = json.loads(command("profiles:export", format="json").out)
-    (listed,) = admin.rows("/api/v1/profiles")
+    (listed,) = api.rows("/api/v1/profiles")
     for row in (exported, listed):
         assert (row["engagement_rate"], row["typical_views"]) == (1.25, 400)
     page = admin.get("/admin/social-profiles/1").text
     assert all(text in page for text in ("1.25%", "&lt;b&gt;Space", "Science", "/p/Post-72/"))
     assert "<script>alert" not in page
-    assert json.loads(command("posts:export", format="json").out) == admin.rows("/api/v1/posts")
-    assert [row["view_count"] for row in admin.rows("/api/v1/posts", limit=1)] == [300, 400, 500]
+    assert json.loads(command("posts:export", format="json").out) == api.rows("/api/v1/posts")
+    assert [row["view_count"] for row in api.rows("/api/v1/posts", limit=1)] == [300, 400, 500]
     assert "\"'=1+1" in command("posts:export").out
 
 
-def test_a_read_token_sees_only_its_workspaces_posts_and_erasure_takes_them(rt, admin):
+def test_a_read_token_sees_only_its_workspaces_posts_and_erasure_takes_them(rt, api):
     import_handles(rt, "ours", workspace="one")
     import_handles(rt, "theirs", workspace="two")
     Collector(rt).drain(posts=[post(rt.now(), 1)])
     reader = Client.of(rt, "read", "one")
     assert [row["handle"] for row in reader.rows("/api/v1/posts")] == ["ours"]
     assert reader.rows("/api/v1/posts", profile_id=2) == []
-    admin.change("/profiles/1/erase", confirm="ours")
-    assert [row["handle"] for row in admin.rows("/api/v1/posts")] == ["theirs"]
+    api.change("/profiles/1/erase", confirm="ours")
+    assert [row["handle"] for row in api.rows("/api/v1/posts")] == ["theirs"]
 
 
 def test_an_empty_overview_says_how_to_connect_both_platforms(admin):

@@ -20,7 +20,7 @@ def test_each_profile_has_the_counts_of_its_newest_reading(rt, command, monkeypa
     a, channel, unread = json.loads(command("profiles:export", format="json").out)
     assert a == {
         **{"id": 1, "platform": "instagram", "handle": "a", "external_id": None, "title": None},
-        **dict.fromkeys(COUNTS),
+        **dict.fromkeys([*COUNTS, "engagement_rate", "typical_views"]),
         "followers_count": 0,
     }
     assert channel["external_id"] == "UCabcdefghijklmnopqrstuv"

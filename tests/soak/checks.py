@@ -128,6 +128,7 @@ _HISTORY = {
 
 # At most a few rows for each profile, user or client.
 _BOUNDED = {
+    "instagram_api_state",
     *("social_profiles", "watchers", "workspaces", "users", "schema_migrations"),
     *("collector_clients", "personal_access_tokens", "youtube_related_channels"),
     *("installed_functions", "installed_triggers"),

@@ -7,14 +7,28 @@ reference all derive from it.
 from chalicelib.commands.table import (
     collecting,
     daily,
+    identity,
     importing,
     instagram,
     operating,
+    readings,
+    roster,
     videos,
     youtube,
 )
 
-SECTIONS = (collecting, importing, instagram, youtube, daily, videos, operating)
+SECTIONS = (
+    collecting,
+    importing,
+    roster,
+    instagram,
+    youtube,
+    readings,
+    identity,
+    daily,
+    videos,
+    operating,
+)
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section.COMMANDS}
 

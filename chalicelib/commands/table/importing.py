@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from chalicelib.commands.definitions import DRY_RUN, FORMAT, YES, Command, Option
+from chalicelib.commands.definitions import DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
 from chalicelib.profiles.columns import PLATFORMS
 
 _WORKSPACE = Option("--workspace", "Who watches the profiles; created if new.", default="default")
@@ -10,7 +10,6 @@ _PLATFORM = Option("--platform", "The platform of bare handles.", PLATFORMS)
 _DATE_ORDER = Option(
     "--date-order", "How to read 01/02/2024, if the file's other dates do not show.", ("dmy", "mdy")
 )
-_FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "csv")
 
 COMMANDS = (
     Command(
@@ -94,7 +93,7 @@ COMMANDS = (
         "profiles:export",
         "commands.exporting:export_profiles",
         "Print each profile with the counts of its newest reading.",
-        (_FILE_FORMAT,),
+        (FILE_FORMAT,),
         exclusive=False,
         requestable=False,
     ),
@@ -102,7 +101,7 @@ COMMANDS = (
         "metrics:export",
         "commands.exporting:export_readings",
         "Print every reading. `metrics:import` reads the CSV back.",
-        (_FILE_FORMAT,),
+        (FILE_FORMAT,),
         exclusive=False,
         requestable=False,
     ),

@@ -1,6 +1,6 @@
 """Instagram"""
 
-from chalicelib.commands.definitions import Command, Option
+from chalicelib.commands.definitions import FILE_FORMAT, Command, Option
 
 COMMANDS = (
     Command(
@@ -17,6 +17,14 @@ COMMANDS = (
         schedule="* * * * *",
         scheduled_options={"alert_only": True},
         heartbeat="instagram_api_reader",
+    ),
+    Command(
+        "posts:export",
+        "commands.instagram:export_posts",
+        "Print each Instagram post with its newest counts.",
+        (FILE_FORMAT,),
+        exclusive=False,
+        requestable=False,
     ),
 )
 

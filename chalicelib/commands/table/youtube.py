@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chalicelib.commands.definitions import DRY_RUN, FORMAT, YES, Command, Option
+from chalicelib.commands.definitions import DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
 
 _PROFILE = Option("--profile-id", "The channel's id in `profiles:export`.", int, required=True)
 _ONE_PROFILE = replace(_PROFILE, help="Only this channel.", required=False)
@@ -64,7 +64,7 @@ COMMANDS = (
         "videos:export",
         "commands.youtube:export_videos",
         "Print each video with its newest counts.",
-        (Option("--format", "The form of the output.", ("csv", "json"), "csv"),),
+        (FILE_FORMAT,),
         exclusive=False,
         requestable=False,
     ),

@@ -20,7 +20,7 @@ where pg_function_is_visible(oid) and proname in (
     'admit_request', 'blame_for_failures', 'collector_calls', 'collector_state',
     'collector_windows', 'complete_instagram_job', 'complete_job', 'count_not_found',
     'eligible_videos', 'enqueue_tasks', 'ensure_month_partitions',
-    'ensure_video_reading_months', 'fail_job', 'is_active_client', 'import_refusal',
+    'ensure_video_reading_months', 'fail_job', 'has_active_token', 'import_refusal',
     'is_before_cutoff', 'judged_jobs', 'latest_video_score', 'lease_job', 'lease_refusal',
     'most_are_affected', 'outdate_rollups', 'picture_path', 'profile_is_to_blame',
     'record_failure', 'recover_expired_leases', 'reject_result', 'request_board_refresh',

@@ -7,6 +7,7 @@ from typing import Any
 from chalicelib.collectors import jobs, steering
 from chalicelib.collectors.jobs import Priority
 from chalicelib.core.clock import start_of
+from chalicelib.platforms.instagram.readers import NO_READER, readers
 from chalicelib.platforms.interface import Duty, ImportRun, Reads
 from chalicelib.profiles.columns import id_array
 from chalicelib.profiles.known import Known
@@ -35,10 +36,12 @@ _IMPORTS_TO_RESUME = """
     where rate_limited and not may_go_again
 """
 
+# Jobs that only a browser can take do not keep the API reader from being idle.
 _BACKLOG = """
     select count(*) filter (where priority >= %(urgent)s),
         count(*) filter (where priority < %(urgent)s)
-    from collector_jobs where source = 'instagram' and finished_at is null
+    from collector_jobs
+    where source = 'instagram' and finished_at is null and needs_browser_until is null
 """
 
 _KNOWN = """
@@ -52,6 +55,9 @@ class InstagramReads(Reads):
     standing = "instagram_standing"
     unit = "jobs"
     duty_summary = "{queued} Instagram jobs"
+
+    def why_unread(self) -> str | None:
+        return None if readers(self.rt).can_read else NO_READER
 
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
         values = self._retry_limits() | {"due": id_array(duty.due)}

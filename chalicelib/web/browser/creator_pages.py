@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from chalice.app import Response
 from pydantic import BeforeValidator, Field
 
-from chalicelib.actions import daily, profiles, youtube_videos
+from chalicelib.actions import daily, instagram, profiles, youtube_videos
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.analytics.boards.metrics import METRICS
@@ -79,10 +79,13 @@ def profile_list(visit: Visit) -> Response:
 def profile(visit: Visit, id: Id) -> Response:
     viewer, history = visit.viewer, visit.query_as(History)
     shown = profiles.show_profile(viewer, id)
-    channel: dict[str, Any] = {}
+    content: dict[str, Any] = {}
+    if shown.platform == "instagram":
+        posts = instagram.list_posts(viewer, instagram.PostFilter(profile_id=id))
+        content = {"posts": visit.page_of(posts, 12)}
     if shown.platform == "youtube":
         filters = visit.query_as(youtube_videos.VideoFilter).model_copy(update={"profile_id": id})
-        channel = {
+        content = {
             "videos": visit.page_of(youtube_videos.list_videos(viewer, filters), 10),
             "order": filters.order,
             "weekdays": youtube_videos.list_publishing(viewer, id).first(7),
@@ -95,7 +98,7 @@ def profile(visit: Visit, id: Id) -> Response:
         history=history,
         metrics=_metrics(shown.platform, COUNTS),
         chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
-        **channel,
+        **content,
     )
 
 

@@ -1,5 +1,7 @@
 """Tokens, collectors, the queue and dead tasks."""
 
+from base64 import b64encode
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -10,6 +12,7 @@ from chalicelib.actions.dead_tasks import TaskFilter, list_dead_tasks
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.collectors.steering import JobSelection
+from chalicelib.platforms.instagram import extension_files
 from chalicelib.web.browser import charts
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
@@ -35,7 +38,15 @@ def api_management(visit: Visit) -> Response:
         collectors=collectors.list_collectors(viewer, collectors.Lookback()).page(limit=500),
         workspaces=list_workspaces(viewer).first(500),
         usage=_usage(visit),
+        address=visit.outside_address,
+        extension=_extension_link(),
     )
+
+
+@cache
+def _extension_link() -> str:
+    """The zip is in the link itself: API Gateway would hand a browser its base64 text."""
+    return f"data:application/zip;base64,{b64encode(extension_files.zipped()).decode()}"
 
 
 def token(visit: Visit, id: Id) -> Response:

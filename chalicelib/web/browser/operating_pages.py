@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from chalice.app import Response
 
-from chalicelib.actions import imports
+from chalicelib.actions import imports, instagram
 from chalicelib.actions.alerts import AlertFilter, list_alerts, list_audit
 from chalicelib.actions.models import Id
 from chalicelib.actions.runs import RunFilter, list_runs
@@ -27,7 +27,8 @@ def import_run(visit: Visit, id: Id) -> Response:
     filters = visit.query_as(imports.ItemFilter)
     items = visit.page_of(imports.list_import_items(visit.viewer, id, filters))
     run = imports.show_import(visit.viewer, id)
-    return render(visit, "import", run=run, rows=items, status=filters.status)
+    readers = instagram.show_readers(visit.viewer)
+    return render(visit, "import", run=run, readers=readers, rows=items, status=filters.status)
 
 
 def command_list(visit: Visit) -> Response:

@@ -1,6 +1,14 @@
 from chalice.app import Response
 
-from chalicelib.actions import alerts, collectors, daily, dead_tasks, profiles, youtube_status
+from chalicelib.actions import (
+    alerts,
+    collectors,
+    daily,
+    dead_tasks,
+    instagram,
+    profiles,
+    youtube_status,
+)
 from chalicelib.commands import catalogue
 from chalicelib.commands.status import run_checks
 from chalicelib.profiles.columns import PLATFORMS
@@ -8,7 +16,7 @@ from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
 
 # The others have a panel of their own, or count every profile and raise an alert by themselves.
-_CHECKS = ("schedules", "collectors", "queue_age", "video_sync")
+_CHECKS = ("schedules", "instagram_readers", "collectors", "queue_age", "video_sync")
 
 
 def overview(visit: Visit) -> Response:
@@ -29,6 +37,7 @@ def overview(visit: Visit) -> Response:
         visit,
         "overview",
         collectors=collectors.list_collectors(viewer, collectors.Lookback(hours=1)).page(limit=100),
+        readers=instagram.show_readers(viewer),
         quota=youtube_status.list_quota(viewer).first(3),
         heartbeats=[row for row in catalogue.list_commands(viewer).first(500) if row.schedule],
         dead_tasks=dead_tasks.list_dead_tasks(viewer, dead_tasks.TaskFilter()).count(),

@@ -38,6 +38,22 @@ class Visit:
         self.viewer = self.session.admit(self.call.address, ability or "admin")
         return self.viewer
 
+    @property
+    def _is_https(self) -> bool:
+        headers = self.request.headers
+        # Origin tells of a proxy that ends TLS in front of `postbox serve`.
+        return "https" in (
+            headers.get("x-forwarded-proto"),
+            headers.get("origin", "").split(":")[0],
+        )
+
+    @property
+    def outside_address(self) -> str:
+        """Where collectors reach the API."""
+        scheme = "https" if self._is_https else "http"
+        seen = f"{scheme}://{self.request.headers.get('host', '')}{self.prefix}"
+        return (self.rt.settings.public_url or seen).rstrip("/")
+
     def url(self, path: str = "", /, **query: Any) -> str:
         """The link to a page, given by its path below /admin."""
         text = urlencode({k: v for k, v in query.items() if v not in (None, "", [])}, doseq=True)
@@ -63,15 +79,12 @@ class Visit:
     def redirect(self, link: str, cookie: str | None = None) -> Response:
         reply = Response("", {"Location": link, "Cache-Control": "no-store"}, 303)
         if cookie is not None:
-            headers = self.request.headers
-            # Origin tells of a proxy that ends TLS in front of `postbox serve`.
-            schemes = (headers.get("x-forwarded-proto"), headers.get("origin", "").split(":")[0])
             reply.headers["Set-Cookie"] = dump_cookie(
                 _COOKIE,
                 cookie,
                 max_age=self.rt.settings.admin_session_hours * 3600 if cookie else 0,
                 path=self.url(),
-                secure="https" in schemes,
+                secure=self._is_https,
                 httponly=True,
                 samesite="Lax",
                 sync_expires=False,

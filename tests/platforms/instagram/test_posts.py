@@ -1,5 +1,3 @@
-from decimal import Decimal
-
 import pytest
 
 from chalicelib.core.database import scalar
@@ -110,10 +108,10 @@ def test_engagement_is_the_median_of_the_newest_twelve_settled_posts(rt, send, c
     too_old = [post(clock(), 30 + n, like_count=10**6) for n in range(9)]
     twelve[0]["kind"] = "image"
     send(followers_count=20_000, posts=[*too_old, too_young, hidden_likes, *twelve])
-    assert engagement(rt) == (Decimal("3.0"), 6000)
+    assert engagement(rt) == (3.0, 6000)
     clock.advance(days=5)  # A post does not settle without being read again.
     send(followers_count=24_000)
-    assert engagement(rt) == (Decimal("2.5"), 6000)
+    assert engagement(rt) == (2.5, 6000)
 
 
 def test_engagement_is_unknown_under_three_posts_or_without_followers(rt, send, clock):

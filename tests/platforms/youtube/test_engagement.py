@@ -1,5 +1,4 @@
 from datetime import timedelta
-from decimal import Decimal
 
 from chalicelib.core.database import scalar
 
@@ -44,4 +43,4 @@ def test_a_channels_engagement_is_the_median_per_view_of_its_settled_videos(rt):
     add(6, 0, 0, 0)
     assert engagement() is None
     add(7, 5000, 400, 100)
-    assert engagement() == (Decimal("5.0"), 2000)
+    assert engagement() == (5.0, 2000)

@@ -13,13 +13,14 @@ _NEARLY_FULL_PERCENT = 90
 _ROUNDING_PERCENT = 2
 
 
-def missing_settings(rt: Runtime) -> list[str]:
-    """The reader is on when this is empty."""
+def why_off(rt: Runtime) -> str | None:
+    """None if this process has the reader's settings."""
     values = {
         "INSTAGRAM_ACCESS_TOKEN": rt.secrets.instagram_access_token,
         "INSTAGRAM_USER_ID": rt.settings.instagram_user_id,
     }
-    return [name for name, value in values.items() if not value]
+    missing = " and ".join(name for name, value in values.items() if not value)
+    return f"Meta's API is off. Set {missing} to turn it on." if missing else None
 
 
 class Api:

@@ -2,22 +2,26 @@
 
 from collections import Counter
 from collections.abc import Callable
+from datetime import timedelta
 from uuid import UUID
 
 from chalicelib.access import clients
 from chalicelib.collectors import built_in
 from chalicelib.collectors.built_in import Lease
+from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram import results
 from chalicelib.platforms.instagram.api import allowance, checkup, discovery, state, unseen
 from chalicelib.platforms.instagram.api.allowance import Allowance, AllowanceSpent
-from chalicelib.platforms.instagram.api.client import Api, missing_settings
+from chalicelib.platforms.instagram.api.client import Api, why_off
 from chalicelib.platforms.instagram.api.state import Trouble
 from chalicelib.platforms.instagram.models import SOURCE
 
 CLIENT = UUID("6d657461-0000-4000-8000-000000000001")
 NAME = "Meta API"
+
+_LONGEST_RUN = timedelta(minutes=15)
 
 
 class _Stopped(Exception):
@@ -29,9 +33,8 @@ def read_waiting_jobs(
     rt: Runtime, counts: Counter[str], is_out_of_time: Callable[[], bool]
 ) -> None:
     """Read until the jobs, the allowance or the time run out, or Meta says to stop."""
-    if missing_settings(rt):
-        clients.switch_off_built_in(rt, CLIENT)
-        if state.load(rt).credentials is not None:
+    if why_off(rt):
+        if not is_running(rt) and clients.switch_off_built_in(rt, CLIENT):
             state.resume(rt, None)
         return
     clients.switch_on_built_in(rt, CLIENT, NAME)
@@ -45,6 +48,12 @@ def read_waiting_jobs(
         pass  # The next run goes on once there are calls again, or the reader is let back in.
     finally:
         counts["calls"] += api.calls
+
+
+def is_running(rt: Runtime) -> bool:
+    """Whether any process runs the reader. Another terminal may lack the server's settings."""
+    query = "select last_seen_at > %s from collector_clients where id = %s"
+    return bool(scalar(rt.db, query, [rt.now() - _LONGEST_RUN, CLIENT]))
 
 
 def may_call(calls: Allowance) -> bool:

@@ -9,7 +9,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.fields import Model
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.api import allowance, reader, state
-from chalicelib.platforms.instagram.api.client import Api, missing_settings
+from chalicelib.platforms.instagram.api.client import Api, why_off
 
 ApiState = Literal["off", "untried", "ready", "spent", "paused", "suspended", state.Stop]
 
@@ -49,12 +49,13 @@ def api_status(rt: Runtime) -> ApiStatus:
 
 
 def _judge(rt: Runtime, calls: allowance.Allowance) -> tuple[ApiState, str, datetime | None]:
-    if missing := missing_settings(rt):
-        return "off", f"Meta's API is off. Set {' and '.join(missing)} to turn it on.", None
+    off = why_off(rt)
+    if off and not reader.is_running(rt):
+        return "off", off, None
     if held_back := scalar(rt.db, _HELD_BACK, [reader.CLIENT]):
         return held_back, f"The collector {reader.NAME} is {held_back}.", None
     known = state.load(rt)
-    is_tried = known.credentials == Api(rt).credentials
+    is_tried = bool(off) or known.credentials == Api(rt).credentials
     if is_tried and known.stop and known.reason:
         return known.stop, known.reason, known.resume_at
     if not reader.may_call(calls):

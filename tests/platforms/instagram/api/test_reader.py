@@ -191,10 +191,13 @@ def test_it_is_suspended_and_tested_again_like_any_collector(rt, started, read, 
     assert (counts["left_to_browsers"], counts["read"]) == (6, 25)
 
 
-def test_without_its_settings_it_is_no_collector(rt, started, read, command, monkeypatch):
+def test_without_its_settings_it_is_no_collector(rt, started, read, command, monkeypatch, clock):
     assert "Meta API" in command("collectors:list").out
     monkeypatch.delenv("INSTAGRAM_ACCESS_TOKEN")
     add_jobs(rt, "nasa")
     assert read() == {}
+    assert api_status(rt).state == "ready"  # Another process may have the settings.
+    clock.advance(minutes=15)
+    assert read() == {} and api_status(rt).state == "off"
     assert "Meta API" not in command("collectors:list").out
     assert handle_of(Collector(rt).lease()) == "nasa"

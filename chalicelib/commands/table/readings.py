@@ -1,0 +1,7 @@
+"""Doubtful and mistaken readings"""
+
+from chalicelib.commands.definitions import Command
+
+COMMANDS: tuple[Command, ...] = ()
+
+TASKS: dict[str, str] = {}

@@ -1,0 +1,7 @@
+"""The roster"""
+
+from chalicelib.commands.definitions import Command
+
+COMMANDS: tuple[Command, ...] = ()
+
+TASKS: dict[str, str] = {}

@@ -1,0 +1,11 @@
+"""Every action and page that can be reached over HTTP, a subject to a file.
+
+Functions are named, not imported, so that a collector's cold start loads none of them. Path
+variables are all called `id`, because API Gateway wants siblings to agree.
+"""
+
+from chalicelib.web.declared import creators, identity, importing, operating, readings, roster
+
+SUBJECTS = tuple(
+    module.SUBJECT for module in (creators, readings, identity, roster, importing, operating)
+)

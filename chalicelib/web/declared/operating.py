@@ -1,0 +1,57 @@
+"""The overview, the fleet and the installation."""
+
+from chalicelib.web.declared.kinds import Change, Page, Read, Subject
+
+SUBJECT = Subject(
+    for_readers=(Read("list_progress", "/progress", "actions.daily:list_progress", "progress"),),
+    for_admins=(
+        Read("list_tokens", "/tokens", "actions.tokens:list_tokens", "tokens"),
+        Read("show_token", "/tokens/{id}", "actions.tokens:show_token"),
+        Read("list_usage", "/usage", "actions.tokens:list_usage", "usage"),
+        Read("list_collectors", "/collectors", "actions.collectors:list_collectors", "collectors"),
+        Read("list_jobs", "/jobs", "actions.jobs:list_jobs", "jobs"),
+        Read("show_job", "/jobs/{id}", "actions.jobs:show_job"),
+        Read("list_dead_tasks", "/dead-tasks", "actions.dead_tasks:list_dead_tasks", "dead_tasks"),
+        Read("list_commands", "/commands", "commands.catalogue:list_commands", "commands"),
+        Read("list_runs", "/runs", "actions.runs:list_runs", "runs"),
+        Read("list_requests", "/command-requests", "commands.catalogue:list_requests", "requests"),
+        Read("show_request", "/command-requests/{id}", "commands.catalogue:show_request"),
+        Read("show_readers", "/instagram-readers", "actions.instagram:show_readers"),
+        Read("list_quota", "/quota", "actions.youtube_status:list_quota", "quota"),
+        Read("list_alerts", "/alerts", "actions.alerts:list_alerts", "alerts"),
+        Read("list_audit", "/audit", "actions.alerts:list_audit", "audit"),
+    ),
+    changes=(
+        Change("create_token", "/tokens", "actions.tokens:create_token"),
+        Change("revoke_token", "/tokens/{id}/revoke", "actions.tokens:revoke_token"),
+        Change("delete_token", "/tokens/{id}/delete", "actions.tokens:delete_token"),
+        Change("set_allow_list", "/tokens/{id}/allow-list", "actions.tokens:set_allow_list"),
+        Change("pause_collector", "/collectors/{id}/pause", "actions.collectors:pause_collector"),
+        Change(
+            "reinstate_collector",
+            "/collectors/{id}/reinstate",
+            "actions.collectors:reinstate_collector",
+        ),
+        Change("boost_job", "/jobs/{id}/boost", "actions.jobs:boost_job"),
+        Change("cancel_job", "/jobs/{id}/cancel", "actions.jobs:cancel_job"),
+        Change("retry_job", "/jobs/{id}/retry", "actions.jobs:retry_job"),
+        Change("cancel_jobs", "/cancel-jobs", "actions.jobs:cancel_jobs", in_steps=True),
+        Change("retry_jobs", "/retry-jobs", "actions.jobs:retry_jobs", in_steps=True),
+        Change("retry_tasks", "/dead-tasks/retry", "actions.dead_tasks:retry_tasks"),
+        Change("discard_tasks", "/dead-tasks/discard", "actions.dead_tasks:discard_tasks"),
+        Change("run_command", "/command-requests", "commands.catalogue:run_command"),
+    ),
+    reader_pages=(Page("", "overview:overview"),),
+    admin_pages=(
+        Page("/api-management", "fleet_pages:api_management"),
+        Page("/api-management/{id}", "fleet_pages:token"),
+        Page("/queue", "fleet_pages:queue"),
+        Page("/queue/{id}", "fleet_pages:job"),
+        Page("/dead-tasks", "fleet_pages:dead_tasks"),
+        Page("/commands", "operating_pages:command_list"),
+        Page("/commands/{id}", "operating_pages:command"),
+        Page("/command-requests/{id}", "operating_pages:command_request"),
+        Page("/alerts", "operating_pages:alerts"),
+        Page("/audit", "operating_pages:audit"),
+    ),
+)
