@@ -26,6 +26,7 @@ class Backfill:
     unchanged: int = 0
     profiles: int = 0
     differing: int = 0  # Days that were stored with other counts.
+    held: int = 0  # Lone spikes and zeros, which wait in `readings:held`. Each is reported.
 
 
 def import_history(
@@ -34,8 +35,12 @@ def import_history(
     workspace: str,
     report: Callable[[BadRow], None],
     replace: bool = False,
+    dry_run: bool = False,
 ) -> Backfill:
     """Each batch commits, so an interrupted import is finished by running it again."""
+    if dry_run:
+        with rt.db.transaction(force_rollback=True):
+            return import_history(rt, rows, workspace, report, replace)
     writer = _Writer(rt, checked_name(workspace), report, replace)
     batch: list[Reading] = []
     for row in rows:

@@ -87,4 +87,6 @@ def store_history(
     store = _STORE.format(
         counts=_each_count("{0}"), old=_each_count("old.{0}"), merged=_each_count(merged)
     )
-    return Stored(rt.db.execute(store).rowcount, differing)
+    changed = rt.db.execute(store).rowcount
+    rt.db.execute("drop table staged")
+    return Stored(changed, differing)

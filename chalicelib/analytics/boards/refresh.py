@@ -1,5 +1,7 @@
 """Requests for new boards. Those that events make are in refresh.sql."""
 
+from datetime import date
+
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 
@@ -7,6 +9,11 @@ from chalicelib.core.runtime import Runtime
 def request_refresh(rt: Runtime, reason: str) -> None:
     """Have today's boards rebuilt within a minute. Any number of requests cause one rebuild."""
     rt.db.execute("insert into dashboard_refresh_requests (reason) values (%s)", [reason])
+
+
+def outdate_boards(rt: Runtime, first: date | None, last: date | None = None) -> None:
+    """Call in the transaction that changes these days' readings. See refresh.sql."""
+    rt.db.execute("select outdate_boards(%s, %s)", [first, last])
 
 
 def outdate_rollups(rt: Runtime) -> None:
