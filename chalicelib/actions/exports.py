@@ -30,16 +30,29 @@ _STORED_ROWS_PER_TOKEN = 100_000_000  # About 8 GB. A script in a loop must not 
 
 # A worker has died if it is not done by the end of its last try.
 _EXPORTS = """
-    select *, created_at + %(kept)s as expires_at, case when error is not null then 'failed'
+    select *, created_at + %(kept)s as expires_at, case
+        when withdrawn_at is not null then 'withdrawn' when error is not null then 'failed'
         when finished_at is not null then 'ready'
         when created_at < %(now)s - interval '1 hour' then 'failed' else 'preparing' end as state
     from exports where created_at > %(now)s - %(kept)s
 """
 
+_FINISH = """
+    update exports set finished_at = %s, row_count = %s, error = %s
+    where id = %s and withdrawn_at is null
+"""
+
+# The arguments go too, since a search names whom it looks for.
+_WITHDRAW = """
+    update exports set withdrawn_at = %s, arguments = '{}' where withdrawn_at is null returning id
+"""
+
 
 class Export(Model):
     id: UUID
-    state: Literal["preparing", "ready", "failed"]
+    state: Literal["preparing", "ready", "failed", "withdrawn"] = Field(
+        description="An erasure withdraws every export that was asked for before it."
+    )
     row_count: int | None
     error: str | None
     created_at: datetime
@@ -86,7 +99,8 @@ def write(
     """Store the file. `rows_of` makes the listing again from what `request` was given."""
     unfinished = rt.db.execute(
         "select token_id, listing, arguments from exports"
-        " where id = %s and finished_at is null and token_id is not null",
+        " where id = %s and finished_at is null and withdrawn_at is null"
+        " and token_id is not null",
         [export_id],
     ).fetchone()
     if unfinished is None:
@@ -99,10 +113,10 @@ def write(
     except Exception as failure:
         log.exception("Export failed", extra={"fields": {"export": export_id}})
         error = describe(failure) if isinstance(failure, PostboxError) else "See the worker's log."
-    rt.db.execute(
-        "update exports set finished_at = %s, row_count = %s, error = %s where id = %s",
-        [rt.now(), count, error, export_id],
-    )
+    with rt.db.transaction():
+        finished = rt.db.execute(_FINISH, [rt.now(), count, error, export_id])
+        if not finished.rowcount:  # It was withdrawn while the file was being written.
+            delete_files(rt, [storage_key(export_id)])
 
 
 def _store(rt: Runtime, key: str, listing: Listing[Any], start: str) -> int:
@@ -130,9 +144,19 @@ def show_export(viewer: Viewer, id: UUID) -> Export:
 
 
 def name_of_ready_export(viewer: Viewer, id: UUID) -> str:
-    if (state := show_export(viewer, id).state) != "ready":
+    state = show_export(viewer, id).state
+    if state == "withdrawn":
+        raise PostboxError("This export was withdrawn when a profile was erased. Export it again.")
+    if state != "ready":
         raise PostboxError(f"This export is not ready: its state is {state}.")
     return str(scalar(viewer.rt.db, "select listing from exports where id = %s", [id]))
+
+
+def withdraw_all(rt: Runtime) -> list[str]:
+    """Call in an erasure's transaction. Return the keys of the files to delete."""
+    # An export that is asked for meanwhile waits, and so cannot read what is being erased.
+    lock_until_commit(rt.db, "exports")
+    return [storage_key(export_id) for (export_id,) in rt.db.execute(_WITHDRAW, [rt.now()])]
 
 
 def delete_expired(rt: Runtime) -> int:

@@ -54,3 +54,12 @@ def replace_with_marker(rt: Runtime, profile_id: int, kept_handle: str | None) -
     ((platform, external_id, created_at),) = rt.db.execute(_DELETE, [profile_id])
     marker = [profile_id, platform, kept_handle, external_id, created_at, rt.now()]
     rt.db.execute(_LEAVE_MARKER, marker)
+
+
+def delete_marker(rt: Runtime, profile_id: int) -> bool:
+    """Remove all that bars an erased profile. False if the profile is not erased."""
+    query = "delete from social_profiles where id = %s and sanitized_at is not null"
+    if not rt.db.execute(query, [profile_id]).rowcount:
+        return False
+    rt.db.execute("select forget_earlier_handles(%s)", [profile_id])
+    return True

@@ -18,3 +18,11 @@ begin
         view_count = excluded.view_count, daily_raw = excluded.daily_raw
     where reading.taken_at <= excluded.taken_at;
 end $$;
+
+-- Where a reading came from. Imported history counts as taken at the very start of its day.
+create or replace function reading_source(p_client uuid, p_taken_at timestamptz)
+returns text language sql stable as $$
+    select case when p_client is not null then 'collector'
+        when (p_taken_at at time zone 'UTC')::time = '00:00' then 'history_file'
+        else 'platform_api' end
+$$;

@@ -1,9 +1,21 @@
-"""Requests for new boards. Those that events make are in refresh.sql."""
+"""Requests for new boards, and the days that answer them. Events make theirs in refresh.sql."""
 
-from datetime import date
+from datetime import date, timedelta
 
+from chalicelib.analytics.boards import rollups
+from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
+
+_DAY = timedelta(days=1)
+
+_TAKE_REQUESTS = """
+    with taken as (update dashboard_refresh_requests set taken = true returning *)
+    select distinct first_changed, last_changed from taken where first_changed is not null
+"""
+
+_HAS_BOARDS = "select exists (select from leaderboards where date = %s and workspace_id is null)"
+_HAS_ROLLUP = "select exists (select from dashboard_rollup_builds where date = %s)"
 
 
 def request_refresh(rt: Runtime, reason: str) -> None:
@@ -16,11 +28,44 @@ def outdate_boards(rt: Runtime, first: date | None, last: date | None = None) ->
     rt.db.execute("select outdate_boards(%s, %s)", [first, last])
 
 
-def outdate_rollups(rt: Runtime) -> None:
-    """Call in the transaction that stores imported history, which can change any day's rollup."""
-    rt.db.execute("delete from dashboard_rollup_builds")
-    request_refresh(rt, "history_imported")
-
-
 def refresh_is_queued(rt: Runtime) -> bool:
     return bool(scalar(rt.db, "select exists (select from dashboard_refresh_requests)"))
+
+
+def take_requests(rt: Runtime) -> list[date]:
+    """The days to build for the waiting requests, the newest first, as most people look there."""
+    changes = rt.db.execute(_TAKE_REQUESTS).fetchall()
+    today, reach = rt.today(), _reach(rt)
+    days = {today}
+    # Movement is measured against yesterday's boards, so those must be current too.
+    if not rollups.is_current(rt, today - _DAY):
+        days.add(today - _DAY)
+    for day in _kept_past_days(rt):
+        is_touched = any(first <= day <= last + reach for first, last in changes)
+        if is_touched or (day < today - _DAY and _was_skipped(rt, day)):
+            days.add(day)
+    return sorted(days, reverse=True)
+
+
+def _reach(rt: Runtime) -> timedelta:
+    """How long after its day a reading can still count on a board.
+
+    The longest growth may start from a reading that is a week older still. It ends at a count that
+    may be older than the newest reading, which in turn may be older than the board.
+    """
+    return timedelta(days=max(GROWTH_DAYS) + 7 + 2 * rt.settings.leaderboard_unread_days)
+
+
+def _kept_past_days(rt: Runtime) -> list[date]:
+    """Yesterday and the days back to the oldest board, also those that have no board."""
+    today = rt.today()
+    oldest = scalar(rt.db, "select min(date) from leaderboards") or today
+    count = min((today - oldest).days, rt.settings.leaderboard_retention_days)
+    return [today - age * _DAY for age in range(1, max(count, 1) + 1)]
+
+
+def _was_skipped(rt: Runtime, day: date) -> bool:
+    """Whether an outage left the day without boards, or with some from before it ended."""
+    if not scalar(rt.db, _HAS_BOARDS, [day]):
+        return True
+    return bool(scalar(rt.db, _HAS_ROLLUP, [day])) and not rollups.is_current(rt, day)
