@@ -49,10 +49,10 @@ def erase(rt: Runtime, profile_id: int) -> None:
         for each in handles:
             cancel_open_job(rt, platform.name, each, "The profile was erased.")
         files = changes.lock_picture(rt, profile_id) + platform.reads(rt).lock_files(profile_id)
+        _forget_traces(rt, profile_id, platform.name, external_id, handles)
         kept_handle = handle if platform.key_column == "handle" else None
         changes.replace_with_marker(rt, profile_id, kept_handle)
         forget_profile(rt, profile_id, platform.name)
-        _forget_traces(rt, profile_id, platform.name, external_id, handles)
         request_refresh(rt, "profile_erased")
         delete_files(rt, files + exports.withdraw_all(rt))
 
