@@ -19,10 +19,6 @@ class Blocking(Model):
     blocked: bool
 
 
-class NewHandle(Model):
-    handle: ShortText = Field(description="A handle or link.")
-
-
 class Watcher(Model):
     workspace: ShortText
 
@@ -50,12 +46,6 @@ def set_blocked(viewer: Viewer, id: Id, change: Blocking) -> Done:
     label = find_profile(viewer, id).label
     tracking.set_blocked(viewer.rt, id, change.blocked)
     return Done(message=f"{'Blocked' if change.blocked else 'Unblocked'} {label}.")
-
-
-def set_handle(viewer: Viewer, id: Id, change: NewHandle) -> Done:
-    """Point a profile, with its history, at a new handle"""
-    label = find_profile(viewer, id).label
-    return Done(message=f"{label} is now @{tracking.set_handle(viewer.rt, id, change.handle)}.")
 
 
 def unwatch_profile(viewer: Viewer, id: Id, change: Watcher) -> Done:

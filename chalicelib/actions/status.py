@@ -6,6 +6,7 @@ from typing import Literal
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
+from chalicelib.platforms.registry import PLATFORMS
 
 Verdict = tuple[Literal["ok", "warning", "failing"], str]
 
@@ -17,7 +18,7 @@ _COLLECTORS = """
 """
 
 # The first in line at each priority, found by hopping along the index. Bonus work may wait,
-# and jobs that need a browser have a check of their own.
+# a second opinion may wait for the next day, and jobs that need a browser have their own check.
 _OLDEST_JOB = """
     with recursive heads as (
         select source, 2147483647 as priority, null::timestamptz as created_at
@@ -27,9 +28,19 @@ _OLDEST_JOB = """
             select source, priority, created_at from collector_jobs
             where status = 'queued' and source = heads.source
               and priority < heads.priority and priority >= 0 and needs_browser_until is null
+              and second_opinion_on is null
             order by priority desc, position limit 1) next
     ) select min(created_at) from heads
 """
+
+_NEWLY_MISSING = """
+    select platform, count(*), (
+        select count(*) from social_profiles p where platform = missing.platform and is_plannable(p))
+    from social_profiles missing where missing_since > %s and is_plannable(missing)
+    group by platform having count(*) >= %s order by platform
+"""
+_MISSING_DAYS = 3
+_FEWEST_MISSING = 5  # In a short list, a few accounts that close are already a large share.
 
 
 def check_collectors(rt: Runtime) -> Verdict:
@@ -63,6 +74,19 @@ def check_queue_age(rt: Runtime) -> Verdict:
 def check_dead_letters(rt: Runtime) -> Verdict:
     dead = scalar(rt.db, "select count(*) from tasks where status = 'dead'")
     return "failing" if dead else "ok", f"{dead} dead tasks."
+
+
+def check_missing_profiles(rt: Runtime) -> Verdict:
+    """Many accounts do not vanish at once, but a reader that is signed out finds none of them."""
+    since = rt.now() - timedelta(days=_MISSING_DAYS)
+    rises = [
+        f"{missing} of {tracked} {PLATFORMS[platform].label} profiles"
+        for platform, missing, tracked in rt.db.execute(_NEWLY_MISSING, [since, _FEWEST_MISSING])
+        if missing > tracked * rt.settings.status_missing_share
+    ]
+    if rises:
+        return "failing", f"{' and '.join(rises)} went missing within {_MISSING_DAYS} days."
+    return "ok", "No sudden rise in missing profiles."
 
 
 def check_freshness(rt: Runtime, platform: str) -> Verdict:

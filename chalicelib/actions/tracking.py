@@ -1,4 +1,4 @@
-"""What an admin decides about one profile: read it now, stop, block, or follow it to a new handle.
+"""What an admin decides about one profile: read it now, stop it, or block it.
 
 Each function takes its locks in the usual order, the open job before the profile.
 """
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from chalicelib.actions.workspaces import let_go
 from chalicelib.analytics.boards.refresh import request_refresh
-from chalicelib.collectors.handles import cancel_open_job, lock_open_job, move_results
+from chalicelib.collectors.handles import cancel_open_job, open_to_everyone
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
@@ -43,13 +43,16 @@ def hold_profile(rt: Runtime, profile_id: int) -> HeldProfile:
 
 def rescrape(rt: Runtime, profile_id: int) -> None:
     with rt.db.transaction():
-        platform, _, plannable = hold_profile(rt, profile_id)
+        platform, handle, plannable = hold_profile(rt, profile_id)
+        if handle is None and platform.key_column == "handle":
+            raise PostboxError("This profile has lost its handle. Give it its new one first.")
         if not plannable:
             raise PostboxError("This profile is blocked or not tracked. Resume its tracking first.")
         reads = platform.reads(rt)
         if reason := reads.why_off():
             raise PostboxError(reason)
         reads.queue_first(profile_id)
+        open_to_everyone(rt, platform.name, handle)
 
 
 def set_tracking(rt: Runtime, profile_id: int, enabled: bool) -> None:
@@ -69,26 +72,7 @@ def set_blocked(rt: Runtime, profile_id: int, blocked: bool) -> None:
         request_refresh(rt, "block_changed")
 
 
-def set_handle(rt: Runtime, profile_id: int, handle_or_link: str) -> str:
-    """Give a profile a new handle, and return it. The history stays."""
-    with rt.db.transaction():
-        platform, old_handle, plannable = hold_profile(rt, profile_id)
-        if platform.key_column != "handle":
-            raise PostboxError(
-                f"On {platform.label}, a profile is followed by its id, whatever its handle."
-            )
-        handle = _one_handle(platform, handle_or_link)
-        # Its result would create a second profile under the old handle.
-        cancel_open_job(rt, platform.name, old_handle, "The profile got a new handle.")
-        lock_open_job(rt, platform.name, handle)
-        changes.set_handle(rt, profile_id, handle)
-        move_results(rt, platform.name, old_handle, handle)
-        if plannable:
-            rescrape(rt, profile_id)
-    return handle
-
-
-def _one_handle(platform: Platform, text: str) -> str:
+def one_handle(platform: Platform, text: str) -> str:
     link, *others = find_links(text) or [parse_handle(text, platform.name)]
     if isinstance(link, Unusable):
         raise UsageError(f"That is no handle: {link.reason}.")

@@ -1,17 +1,22 @@
 -- A failure is about the profile if the profile's last job failed too, while others were being read.
 -- Such profiles become overdue and lead each day's queue together. Without those other readings, a
--- broken collector would be excused by its own failures.
+-- broken collector would be excused by its own failures. So is `not_found` for a profile that was
+-- never read or is known to be missing.
 create or replace function record_failure(
     p_client uuid, p_job uuid, p_code text, p_message text, p_now timestamptz
 ) returns void language sql as $$
     insert into collector_failures
         (collector_client_id, job_id, error_code, error_message, failed_at, is_retest, is_about_profile)
     select p_client, id, p_code, p_message, p_now, is_retest,
-        p_code = 'not_found' or p_code <> 'rate_limited' and exists (
+        p_code = 'not_found' and not exists (
+            select from social_profiles
+            where social_profiles.id = profile_id_of(job.source, job.handle)
+              and last_scraped_at is not null and missing_since is null)
+        or p_code <> 'rate_limited' and exists (
             select from social_profiles, lateral (
                 select from collector_jobs
                 where finished_at > failed_job_at and finished_at < job.created_at
-                  and status = 'completed'
+                  and status = 'completed' and error_code is null
                 order by finished_at limit 1) another
             where social_profiles.id = profile_id_of(job.source, job.handle)
               and failed_job_at > coalesce(last_scraped_at, '-infinity'))
@@ -30,10 +35,11 @@ $$;
 
 -- Every accepted or invalid `complete` and every `fail`, apart from re-tests. A success has no code.
 -- Successes are the completed jobs themselves, so counting costs a completion no further write.
+-- A completed job has a code while its reading is unconfirmed, and then it has a failure too.
 create or replace function collector_calls(p_since timestamptz)
 returns table (client_id uuid, job_id uuid, at timestamptz, code text) language sql stable as $$
     select collector_client_id, id, finished_at, null from collector_jobs
-    where finished_at >= p_since and status = 'completed' and not is_retest
+    where finished_at >= p_since and status = 'completed' and error_code is null and not is_retest
     union all
     select collector_client_id, job_id, failed_at, error_code from collector_failures
     where failed_at >= p_since and not is_retest

@@ -45,7 +45,8 @@ _FOR_PROFILES = sql.SQL("""
         select platform, handle, jsonb_build_object(
             'job_type', %(job_type)s::text, 'social_profile_id', id, 'input_url', profile_url(p)
         ) as payload
-        from social_profiles p where id = chosen.id and is_plannable(p) offset 0) profile
+        from social_profiles p
+        where id = chosen.id and is_plannable(p) and handle is not null offset 0) profile
     order by place
 """)
 

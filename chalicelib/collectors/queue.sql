@@ -70,6 +70,7 @@ begin
         select id from collector_jobs
         where status = 'queued' and source = p_source
           and (excluded_collector_id = p_client and excluded_until > p_now
+               or doubted_until > p_now and p_client = any(doubted_clients)
                or retry_at > p_now
                or needs_browser_until > p_now
                   and (select is_built_in from collector_clients where id = p_client)) is not true
@@ -144,8 +145,7 @@ declare
     v_job record;
     v_blame text;  -- Null if the job itself may be at fault.
 begin
-    select source, handle,
-        attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
+    select attempts >= (p_policy -> 'collector_max_attempts')::integer as spent
     into v_job from collector_jobs
     where id = p_job and collector_client_id = p_client and lease_expires_at > p_now for update;
     if not found then
@@ -153,11 +153,6 @@ begin
     end if;
 
     perform record_failure(p_client, p_job, p_code, p_message, p_now);
-    if p_code = 'not_found' then
-        perform count_not_found(
-            profile_id_of(v_job.source, v_job.handle),
-            (p_policy -> 'missing_after_days')::integer, p_now);
-    end if;
 
     if exists (select from platform_problems) then
         v_blame := 'platform';
@@ -170,6 +165,9 @@ begin
     if not p_retry or v_job.spent and v_blame is null then
         perform give_up_job(
             p_job, case when p_retry then 'attempts_exhausted' else p_code end, p_message, p_now);
+        if p_code = 'not_found' then
+            perform weigh_not_found(p_job, p_policy, p_now);
+        end if;
         return 'failed';
     end if;
 

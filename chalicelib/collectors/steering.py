@@ -78,7 +78,8 @@ def boost(rt: Runtime, job_id: UUID) -> int | None:
     """Return the job's new priority, or None unless it is queued."""
     priority: int | None = scalar(
         rt.db,
-        "update collector_jobs set priority = %s, retry_at = null, excluded_collector_id = null"
+        "update collector_jobs set priority = %s, retry_at = null, excluded_collector_id = null,"
+        " doubted_until = null"
         " where id = %s and status = 'queued' returning priority",
         [top_priority(rt), job_id],
     )

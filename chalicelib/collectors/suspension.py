@@ -20,10 +20,10 @@ _ROUND = """
         retest_leases - (
             select count(*) from collector_failures
             where failed_at >= retest_at and collector_client_id = c.id and is_retest
-              and error_code = 'not_found'),
+              and error_code = 'not_found' and is_about_profile),
         (select count(*) from collector_jobs
          where finished_at >= retest_at and collector_client_id = c.id and is_retest
-           and status = 'completed'),
+           and status = 'completed' and error_code is null),
         exists (
             select from collector_jobs
             where status = 'leased' and lease_expires_at > %(now)s and collector_client_id = c.id)

@@ -11,6 +11,7 @@ from chalicelib.commands.table import COMMANDS
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.identity import lost_handles
 from chalicelib.work.alerts import sync_alerts
 from chalicelib.work.run import Run
 
@@ -18,6 +19,7 @@ from chalicelib.work.run import Run
 _SCRAPE_CHECKS = (
     "collectors",
     "queue_age",
+    "missing_profiles",
     "instagram_freshness",
     "youtube_freshness",
     "video_sync",
@@ -45,6 +47,7 @@ CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
     "collectors": status.check_collectors,
     "instagram_readers": instagram.check_readers,
     "queue_age": status.check_queue_age,
+    "missing_profiles": status.check_missing_profiles,
     "dead_letters": status.check_dead_letters,
     "quota": youtube_status.check_quota,
     "instagram_freshness": partial(status.check_freshness, platform="instagram"),
@@ -69,6 +72,17 @@ def check_daily_scrapes(run: Run, alert_only: bool, format: str) -> None:
     write_rows(run.console.out, format, ("check", "state", "message"), checks)
     failing = {name: f"{name}: {message}" for name, state, message in checks if state == "failing"}
     sync_alerts(run.rt, "status:", "critical", failing)
+    _alert_on_lost_handles(run.rt)
     run.counts["failing"] = len(failing)
     if failing and not alert_only:
         raise PostboxError(f"Failing: {', '.join(failing)}.")
+
+
+def _alert_on_lost_handles(rt: Runtime) -> None:
+    # Alerts outlive an erasure, so they give the profile's number and not its handle.
+    messages = {
+        str(profile_id): f"Another account has taken the handle of profile {profile_id}, which"
+        f" is not read until it gets a new one. Its workspaces: {', '.join(workspaces) or 'none'}."
+        for profile_id, workspaces in lost_handles(rt)
+    }
+    sync_alerts(rt, "handle-lost:", "warning", messages)

@@ -7,6 +7,29 @@ returns bigint language sql stable as $$
     where coalesce(handle, external_id, '') = p_handle and platform = p_platform
 $$;
 
+create or replace function profile_id_by_account(p_platform platform, p_external_id text)
+returns bigint language sql stable as $$
+    select id from social_profiles where platform = p_platform and external_id = p_external_id
+$$;
+
+-- The handle in a collector's result, as Postbox writes handles.
+create or replace function handle_in(p_result jsonb) returns text language sql immutable as $$
+    select lower(btrim(p_result ->> 'handle', E'@ \t\r\n'))
+$$;
+
+-- Creates the profile unless one has the handle. Whoever had the handle before has it no longer.
+create or replace function ensure_profile(p_platform platform, p_handle text, p_now timestamptz)
+returns bigint language plpgsql as $$
+begin
+    -- An upsert alone would draw an id on every call.
+    if profile_id_of(p_platform, p_handle) is null then
+        insert into social_profiles (platform, handle, created_at)
+        values (p_platform, p_handle, p_now) on conflict do nothing;
+        delete from earlier_handles where platform = p_platform and handle = p_handle;
+    end if;
+    return profile_id_of(p_platform, p_handle);
+end $$;
+
 -- p_queued_at is when the job that has now failed for good was queued.
 create or replace function note_failed_job(p_profile bigint, p_queued_at timestamptz)
 returns void language sql as $$
@@ -42,13 +65,8 @@ begin
           and sanitized_at is null
         returning id, external_id, thumbnail_copied_url into v_profile, v_external_id, v_copied_url;
         exit when found;
-        -- An upsert would draw an id for every reading.
-        insert into social_profiles (platform, handle, created_at)
-        values (p_platform, p_handle, p_now) on conflict do nothing;
-        if not found and exists (
-            select from social_profiles
-            where id = profile_id_of(p_platform, p_handle) and sanitized_at is not null
-        ) then
+        v_profile := ensure_profile(p_platform, p_handle, p_now);
+        if exists (select from social_profiles where id = v_profile and sanitized_at is not null) then
             return null;
         end if;
     end loop;

@@ -1,7 +1,20 @@
 """Which account a profile is"""
 
-from chalicelib.commands.definitions import Command
+from chalicelib.commands.definitions import DRY_RUN, YES, Command, Option
 
-COMMANDS: tuple[Command, ...] = ()
+COMMANDS = (
+    Command(
+        "profiles:merge",
+        "commands.identity:merge_profiles",
+        "Make two profiles of one account one, with their history, watchers and posts.",
+        (
+            Option("--from", "The id of the profile that goes.", int, required=True),
+            Option("--into", "The id of the profile that stays.", int, required=True),
+            DRY_RUN,
+            YES,
+        ),
+        exclusive=False,
+    ),
+)
 
-TASKS: dict[str, str] = {}
+TASKS = {"erase_renamed_profile": "actions.identity:erase_renamed_profile"}

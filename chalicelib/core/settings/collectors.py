@@ -39,3 +39,18 @@ class CollectorSettings(BaseModel):
     missing_retry_days: int = Field(
         7, ge=1, le=365, description="A missing profile is tried once in this many days."
     )
+    doubt_most_followers: int = Field(
+        2_000_000_000, ge=1, lt=2**63, description="A reading with more followers is held."
+    )
+    doubt_zero_from: int = Field(
+        100, ge=1, lt=2**63, description="A fall to zero from this many followers is held."
+    )
+    doubt_smallest_change: int = Field(
+        1000, ge=0, lt=2**63, description="A change of up to this many followers is no jump."
+    )
+    doubt_fall_share: float = Field(
+        0.2, gt=0, le=1, description="A larger fall within a week is held."
+    )
+    doubt_rise_share: float = Field(
+        0.5, gt=0, le=1000, description="A larger rise within a week is held."
+    )

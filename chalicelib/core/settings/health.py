@@ -50,3 +50,6 @@ class HealthSettings(BaseModel):
     status_stale_share: Share = Field(
         0.10, description="Largest share of a platform's profiles that may be overdue."
     )
+    status_missing_share: Share = Field(
+        0.05, description="Largest share of a platform's profiles that may go missing in 3 days."
+    )

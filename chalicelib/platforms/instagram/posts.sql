@@ -22,6 +22,16 @@ begin
     where stored.read_at <= excluded.read_at;
 end $$;
 
+-- Of a post that both profiles have, the one that was read later stays.
+create or replace function move_instagram_posts(p_from bigint, p_into bigint)
+returns void language sql as $$
+    delete from instagram_posts loser using instagram_posts winner
+    where loser.shortcode = winner.shortcode
+      and loser.social_profile_id in (p_from, p_into) and winner.social_profile_id in (p_from, p_into)
+      and (loser.read_at, loser.social_profile_id) < (winner.read_at, winner.social_profile_id);
+    update instagram_posts set social_profile_id = p_into where social_profile_id = p_from;
+$$;
+
 -- A post's interactions are measured against the profile's followers.
 create or replace function instagram_engagement(p_profile bigint)
 returns table (engagement_rate double precision, typical_views double precision)

@@ -10,23 +10,30 @@ from chalicelib.collectors.built_in import Lease
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.runtime import Runtime
+from chalicelib.core.settings.collectors import CollectorSettings
 from chalicelib.platforms.instagram.models import SOURCE, CompleteRequest
 from chalicelib.platforms.instagram.posts import check_posts
+from chalicelib.platforms.links import Link, find_links
 
 _COMPLETE = queue.reporting(
-    "complete_instagram_job(client_id, %(job)s, %(handle)s, %(result)s, %(now)s, %(posts)s)"
+    "complete_instagram_job(client_id, %(job)s, %(handle)s, %(result)s, %(now)s, %(posts)s,"
+    " %(linked_handle)s, %(limits)s)"
 )
 
 _COMPLETE_BUILT_IN = """
-    select complete_instagram_job(%(client)s, %(job)s, %(handle)s, %(result)s, %(now)s, %(posts)s)
+    select complete_instagram_job(%(client)s, %(job)s, %(handle)s, %(result)s, %(now)s, %(posts)s,
+        %(linked_handle)s, %(limits)s)
 """
+
+_LIMITS = [name for name in CollectorSettings.model_fields if name.startswith("doubt_")]
 
 
 def complete(caller: Caller, job_id: str, request: CompleteRequest) -> tuple[str, str | None]:
     """Store a browser's result. Return it as stored, and the next job, both as JSON."""
     sent = request.result
-    values = _to_store(caller.rt, sent.model_dump(exclude_unset=True), sent.posts)
     handle = sent.handle.strip().lstrip("@").lower()
+    values = _to_store(caller.rt, sent.model_dump(exclude_unset=True), sent.posts)
+    values |= _to_judge(caller.rt, handle, sent.canonical_url)
     next_source = SOURCE if request.lease_next else None
     report = queue.report(caller, _COMPLETE, job_id, next_source, handle=handle, **values)
     if report.outcome == "invalid_result":
@@ -38,7 +45,21 @@ def complete(caller: Caller, job_id: str, request: CompleteRequest) -> tuple[str
 def complete_built_in(rt: Runtime, held: Lease, result: dict[str, Any], posts: Any) -> bool:
     """Store the API reader's result. False if it no longer held the job."""
     values = held._asdict() | _to_store(rt, result, posts) | {"now": rt.now()}
+    values |= _to_judge(rt, held.handle, result["canonical_url"])
     return bool(scalar(rt.db, _COMPLETE_BUILT_IN, values) == "completed")
+
+
+def _to_judge(rt: Runtime, handle: str, link: str) -> dict[str, Any]:
+    limits = {name: getattr(rt.settings, name) for name in _LIMITS}
+    return {"linked_handle": _other_handle(link, handle), "limits": to_json(limits).decode()}
+
+
+def _other_handle(link: str, handle: str) -> str | None:
+    """The handle that the link names, unless it is this one. Many links name none at all."""
+    if link == f"https://www.instagram.com/{handle}/":  # The usual form needs no parsing.
+        return None
+    named = (found.reference for found in find_links(link) if isinstance(found, Link))
+    return next((other for other in named if other != handle), None)
 
 
 def _to_store(rt: Runtime, result: dict[str, Any], posts: Any) -> dict[str, Any]:

@@ -1,7 +1,19 @@
 """Which account a profile is."""
 
-from chalicelib.web.declared.kinds import Change, Subject
+from chalicelib.web.declared.kinds import Change, Read, Subject
 
 SUBJECT = Subject(
-    changes=(Change("set_handle", "/profiles/{id}/handle", "actions.profile_changes:set_handle"),),
+    for_readers=(
+        Read(
+            "list_lost_handles",
+            "/lost-handles",
+            "actions.identity:list_lost_handles",
+            "lost-handles",
+        ),
+    ),
+    changes=(
+        Change("set_handle", "/profiles/{id}/handle", "actions.identity:set_handle"),
+        Change("merge_profile", "/profiles/{id}/merge", "actions.identity:merge_profile"),
+        Change("forget_handle", "/profiles/{id}/forget-handle", "actions.identity:forget_handle"),
+    ),
 )
