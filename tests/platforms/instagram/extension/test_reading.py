@@ -142,7 +142,7 @@ def test_a_page_that_never_finishes_counts_if_it_has_the_figures(browser, postbo
 
 WALLS = {
     "login": (Reply(status=302, location="/accounts/login/?next=x"), "to log in"),
-    "challenge": (Reply(status=302, location="/challenge/?next=x"), "a security check"),
+    "challenged": (Reply(status=302, location="/challenge/?next=x"), "a security check"),
     "empty_429": (Reply(status=429), "too many requests"),
     "fetched_429": (html(script=by_xhr("/graphql/throttled")), "too many requests"),
     "fetched_login": (html(script=by_fetch("/graphql/login")), "to log in"),
