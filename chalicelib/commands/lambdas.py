@@ -9,12 +9,13 @@ from functools import partial
 from typing import Any
 
 from chalicelib.commands import remote_calls
-from chalicelib.commands.definitions import Command, Queue
+from chalicelib.commands.definitions import Command
 from chalicelib.commands.scheduling import run_scheduled
-from chalicelib.commands.table import COMMANDS, QUEUES
+from chalicelib.commands.table import COMMANDS
 from chalicelib.commands.worker import handle_messages
 from chalicelib.core import logs
 from chalicelib.core.runtime import Runtime, lambda_runtime
+from chalicelib.work.queues import QUEUES, Queue
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +60,7 @@ def _on_messages(queue: Queue, rt: Runtime, event: Event, deadline: float) -> Ev
 
 
 console = partial(_invoke, _on_call)
-globals().update(
-    {handler_name(command): partial(_invoke, partial(_on_tick, command)) for command in SCHEDULED},
-    **{handler_name(q): partial(_invoke, partial(_on_messages, q)) for q in QUEUES.values()},
-)
+for _command in SCHEDULED:
+    globals()[handler_name(_command)] = partial(_invoke, partial(_on_tick, _command))
+for _queue in QUEUES.values():
+    globals()[handler_name(_queue)] = partial(_invoke, partial(_on_messages, _queue))

@@ -1,8 +1,10 @@
 """What every feature says about profiles. The command table reads this, so it loads no feature."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal, get_args
 
+# The values of the SQL type `platform`, for models and for packages below the registry.
 Platform = Literal["instagram", "youtube"]
 PLATFORMS: tuple[Platform, ...] = get_args(Platform)
 
@@ -10,15 +12,7 @@ PLATFORMS: tuple[Platform, ...] = get_args(Platform)
 COUNTS = ("followers_count", "following_count", "post_count", "video_count", "view_count")
 EARLIEST_DAY = date(2005, 1, 1)  # Neither platform is older, so an earlier day is a typing error.
 
-# Conditions on `social_profiles p`.
-SHOWN = "p.blocked_at is null and p.sanitized_at is null"
-PLANNABLE = f"p.tracking_enabled and {SHOWN}"
 
-# SQL for a link that the importers read; needs the columns platform, handle and external_id.
-PROFILE_URL = """case platform when 'instagram' then 'https://www.instagram.com/' || handle || '/'
-    else 'https://www.youtube.com/channel/' || external_id end"""
-
-# The columns of youtube_videos that name stored files.
-VIDEO_FILES = (
-    "thumbnail_path, thumbnail_path_large, thumbnail_path_medium, thumbnail_path_thumbnail"
-)
+def id_array(ids: Iterable[int]) -> str:
+    """A parameter for `%s::bigint[]`. For many ids this is far quicker than psycopg's own list."""
+    return "{" + ",".join(map(str, ids)) + "}"

@@ -48,7 +48,7 @@ COMMANDS = (
     ),
     Command(
         "leaderboards:show",
-        "analytics.boards.reading:show",
+        "commands.daily:show_board",
         "Show a board, with each row's movement since the day before and its reading's date.",
         (
             Option("--platform", "Whose profiles to rank.", PLATFORMS, required=True),
@@ -61,7 +61,7 @@ COMMANDS = (
     ),
     Command(
         "social:daily-progress",
-        "planning.progress:show",
+        "commands.daily:show_progress",
         "Show today's due, done and failed profiles, per platform and workspace.",
         (Option("--workspace", "Only this workspace."), FORMAT),
         exclusive=False,
@@ -75,7 +75,7 @@ COMMANDS = (
     ),
     Command(
         "social:bonus-instagram-scrapes",
-        "planning.bonus_instagram:queue_bonus",
+        "commands.planners:bonus_instagram",
         "Give idle collectors profiles from the coming days' buckets.",
         (DRY_RUN,),
         schedule="*/15 * * * *",
@@ -83,7 +83,7 @@ COMMANDS = (
     ),
     Command(
         "social:bonus-youtube-scrapes",
-        "planning.bonus_youtube:queue_bonus",
+        "commands.planners:bonus_youtube",
         "Spend spare YouTube quota on channels from the coming days' buckets.",
         (DRY_RUN,),
         schedule="0 10-22/2 * * *",

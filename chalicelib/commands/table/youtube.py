@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from chalicelib.commands.definitions import DRY_RUN, FORMAT, YES, Command, Option
+from chalicelib.commands.definitions import DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
 
 _PROFILE = Option("--profile-id", "The channel's id in `profiles:export`.", int, required=True)
 _ONE_PROFILE = replace(_PROFILE, help="Only this channel.", required=False)
@@ -10,7 +10,7 @@ _ONE_PROFILE = replace(_PROFILE, help="Only this channel.", required=False)
 COMMANDS = (
     Command(
         "social:scrape-daily-followers",
-        "planning.youtube:queue_daily",
+        "commands.planners:daily_youtube",
         "Queue today's channel updates: PRO and priority channels, the bucket and overdue ones.",
         (DRY_RUN,),
         schedule="5 * * * *",
@@ -18,7 +18,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:quota",
-        "platforms.youtube.api.quota_commands:show_quota",
+        "commands.youtube:show_quota",
         "Show each project's quota for the Pacific day, and disabled keys.",
         (FORMAT,),
         exclusive=False,
@@ -52,7 +52,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:mark-short",
-        "platforms.youtube.videos.video_commands:mark_short",
+        "commands.youtube:mark_short",
         "Overrule the detection of Shorts for one video.",
         (
             Option("--video-id", "YouTube's id of the video.", required=True),
@@ -62,10 +62,11 @@ COMMANDS = (
     ),
     Command(
         "videos:export",
-        "platforms.youtube.videos.video_commands:export_videos",
+        "commands.youtube:export_videos",
         "Print each video with its newest counts.",
-        (Option("--format", "The form of the output.", ("csv", "json"), "csv"),),
+        (FILE_FORMAT,),
         exclusive=False,
+        requestable=False,
     ),
     Command(
         "youtube:manage-websub",
@@ -115,7 +116,7 @@ COMMANDS = (
     ),
     Command(
         "youtube:list-related",
-        "platforms.youtube.related.commands:list_related",
+        "commands.youtube:list_related",
         "Show a channel's related channels.",
         (_PROFILE, FORMAT),
         exclusive=False,

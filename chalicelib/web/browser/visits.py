@@ -10,8 +10,9 @@ from werkzeug.http import dump_cookie, parse_cookie
 from chalicelib.access.sessions import Session
 from chalicelib.access.tokens import Ability
 from chalicelib.access.viewers import Viewer
-from chalicelib.web.bodies import query_values, validated
-from chalicelib.web.operations.listing import Listing, Page
+from chalicelib.actions.listing import Listing, Page
+from chalicelib.core.refusals import validated
+from chalicelib.web.bodies import query_values
 from chalicelib.web.routes import Call
 
 _M = TypeVar("_M", bound=BaseModel)
@@ -37,16 +38,32 @@ class Visit:
         self.viewer = self.session.admit(self.call.address, ability or "admin")
         return self.viewer
 
+    @property
+    def _is_https(self) -> bool:
+        headers = self.request.headers
+        # Origin tells of a proxy that ends TLS in front of `postbox serve`.
+        return "https" in (
+            headers.get("x-forwarded-proto"),
+            headers.get("origin", "").split(":")[0],
+        )
+
+    @property
+    def outside_address(self) -> str:
+        """Where collectors reach the API."""
+        scheme = "https" if self._is_https else "http"
+        seen = f"{scheme}://{self.request.headers.get('host', '')}{self.prefix}"
+        return (self.rt.settings.public_url or seen).rstrip("/")
+
     def url(self, path: str = "", /, **query: Any) -> str:
         """The link to a page, given by its path below /admin."""
-        given = urlencode({k: v for k, v in query.items() if v not in (None, "", [])}, doseq=True)
-        return f"{self.prefix}/admin{path}" + (f"?{given}" if given else "")
+        text = urlencode({k: v for k, v in query.items() if v not in (None, "", [])}, doseq=True)
+        return f"{self.prefix}/admin{path}" + (f"?{text}" if text else "")
 
     def here(self, **changes: Any) -> str:
         """This page with other values, from its first row unless `after` is among them."""
         return self.url(self.path, **self.query | {"after": None} | changes)
 
-    def given(self, model: type[_M]) -> _M:
+    def query_as(self, model: type[_M]) -> _M:
         return validated(model, query_values(self.request, model))
 
     def page_of(self, listing: Listing[_M], size: int = 50) -> Page[_M]:
@@ -62,15 +79,12 @@ class Visit:
     def redirect(self, link: str, cookie: str | None = None) -> Response:
         reply = Response("", {"Location": link, "Cache-Control": "no-store"}, 303)
         if cookie is not None:
-            headers = self.request.headers
-            # Origin tells of a proxy that ends TLS in front of `postbox serve`.
-            schemes = (headers.get("x-forwarded-proto"), headers.get("origin", "").split(":")[0])
             reply.headers["Set-Cookie"] = dump_cookie(
                 _COOKIE,
                 cookie,
                 max_age=self.rt.settings.admin_session_hours * 3600 if cookie else 0,
                 path=self.url(),
-                secure="https" in schemes,
+                secure=self._is_https,
                 httponly=True,
                 samesite="Lax",
                 sync_expires=False,
