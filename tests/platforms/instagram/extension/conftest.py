@@ -1,7 +1,6 @@
 """The real extension in real Chromium, against a real `postbox serve` and a stand-in Instagram."""
 
 import json
-from pathlib import Path
 
 import psycopg
 import pytest
@@ -55,7 +54,9 @@ def postbox(served_postbox):
 
 @pytest.fixture(scope="session")
 def extension(served_postbox, tmp_path_factory):
-    return Path("chalicelib/platforms/instagram/extension").resolve()
+    folder = tmp_path_factory.mktemp("packaged") / "extension"
+    served_postbox.output("extension:package", "--out", folder)
+    return folder
 
 
 @pytest.fixture

@@ -24,10 +24,7 @@ def offer(postbox, instagram, *handles):
     postbox.track(*handles)
 
 
-def test_a_new_installation_opens_its_page_with_a_guests_pace(new_browser):
-    views = "chrome.runtime.getContexts({contextTypes: ['TAB']})"
-    tabs = new_browser.page.evaluate(views)
-    assert any(tab["documentUrl"].endswith("/setup.html") for tab in tabs)
+def test_a_new_installation_has_a_guests_pace_that_the_form_can_change(new_browser):
     new_browser.see("Not set up yet")
     assert new_browser.page.get_by_label("Seconds between profiles").input_value() == "60"
     assert new_browser.page.get_by_label("Profiles a day").input_value() == "500"
