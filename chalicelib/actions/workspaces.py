@@ -1,17 +1,19 @@
-"""Listing, renaming and deleting workspaces, and what happens when a last watcher leaves."""
+"""Listing, renaming and deleting workspaces."""
 
 from datetime import datetime
 from typing import NamedTuple
 
+from pydantic import Field
+
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
-from chalicelib.actions.models import Done
+from chalicelib.actions.models import Done, Id
 from chalicelib.collectors.jobs import lock_queueing
-from chalicelib.collectors.steering import cancel_jobs
-from chalicelib.core.errors import PostboxError
+from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
-from chalicelib.imports.items import lock_settling
+from chalicelib.imports import leaving, rosters
 from chalicelib.profiles import watchers, workspaces
 
 _WORKSPACES = "select *, lower(name) as sort_name from workspaces"
@@ -19,31 +21,7 @@ _WORKSPACE_DETAILS = """
     select *, (select count(*) from watchers where workspace_id = page.id) as profiles from page
 """
 
-_AT_STAKE = """
-    select (select count(*) from watchers where workspace_id = %(workspace)s),
-        (select count(*) from personal_access_tokens where workspace_id = %(workspace)s)
-"""
-
-# When a whole workspace goes, its imports' jobs go too. They would otherwise create profiles that
-# nobody watches, and have them read for ever.
-_JOBS_NOBODY_ELSE_NEEDS = """
-    select job.id from (
-        select platform, handle from watchers join social_profiles p on p.id = social_profile_id
-        where workspace_id = %(workspace)s and (p.id = %(profile)s or %(profile)s::bigint is null)
-        union
-        select platform, reference from import_items join import_runs run on run.id = run_id
-        where workspace_id = %(workspace)s and status < 'done' and %(profile)s::bigint is null
-    ) leaving
-    join collector_jobs job on (job.handle, job.source) = (leaving.handle, leaving.platform)
-    where job.finished_at is null
-      and not exists (
-        select from profile_by_key(job.source, job.handle) p
-        join watchers on social_profile_id = p.id where workspace_id <> %(workspace)s)
-      and not exists (
-        select from import_items item join import_runs run on run.id = run_id
-        where item.status < 'done' and (item.reference, item.platform) = (job.handle, job.source)
-          and workspace_id <> %(workspace)s)
-"""
+_TOKENS = "select count(*) from personal_access_tokens where workspace_id = %s"
 
 
 class Workspace(Model):
@@ -54,6 +32,10 @@ class Workspace(Model):
 
 class NewWorkspace(Model):
     name: ShortText
+
+
+class Deletion(Model):
+    confirm: ShortText = Field(description="The workspace's name.")
 
 
 class AtStake(NamedTuple):
@@ -81,9 +63,29 @@ def rename(rt: Runtime, name: str, new_name: str) -> str:
     return workspaces.set_name(rt, workspaces.existing_workspace(rt, name), new_name)
 
 
+def find_workspace(viewer: Viewer, id: int) -> Workspace:
+    return list_workspaces(viewer).only(id=id).one("workspace")
+
+
+def rename_workspace(viewer: Viewer, id: Id, new: NewWorkspace) -> Done:
+    """Rename a workspace. Its tokens keep working"""
+    old_name = find_workspace(viewer, id).name
+    return Done(message=f"{old_name} is now {workspaces.set_name(viewer.rt, id, new.name)}.")
+
+
+def delete_workspace(viewer: Viewer, id: Id, deletion: Deletion) -> Done:
+    """Delete a workspace with its roster, and stop tracking the profiles that only it watches"""
+    name = find_workspace(viewer, id).name
+    if workspaces.find_workspace(viewer.rt, deletion.confirm) != id:
+        raise UsageError(f"Nothing was deleted. To confirm, type {name}.")
+    untracked = delete(viewer.rt, id)
+    return Done(message=f"Deleted {name}. Profiles that are no longer tracked: {untracked:,}.")
+
+
 def at_stake(rt: Runtime, workspace_id: int) -> AtStake:
-    ((watched, tokens),) = rt.db.execute(_AT_STAKE, {"workspace": workspace_id})
-    return AtStake(watched, len(watchers.watched_alone(rt, workspace_id)), tokens)
+    watched = leaving.watchers_of(rosters.accounts_of(rt, [workspace_id]))
+    tokens = scalar(rt.db, _TOKENS, [workspace_id])
+    return AtStake(len(watched), len(watchers.watched_alone(rt, watched)), tokens)
 
 
 def delete(rt: Runtime, workspace_id: int) -> int:
@@ -95,15 +97,9 @@ def delete(rt: Runtime, workspace_id: int) -> int:
 
 
 def let_go(rt: Runtime, workspace_id: int, profile_id: int | None, reason: str) -> int:
-    """Stop what only this workspace needs of one profile, or of all. Return how many are untracked.
-
-    The caller then deletes the watchers, in the same transaction. A job that another workspace's
-    import waits on goes ahead, and its result resumes the tracking.
-    """
+    """Take one profile out of the workspace, or all. Return how many are no longer tracked."""
     lock_queueing(rt)
-    values = {"workspace": workspace_id, "profile": profile_id}
-    jobs = rt.db.execute(_JOBS_NOBODY_ELSE_NEEDS, values, prepare=False)
-    cancel_jobs(rt, [job for (job,) in jobs], reason)
-    untracked = watchers.untrack_watched_alone(rt, workspace_id, profile_id)
-    lock_settling(rt)
+    accounts = rosters.accounts_of(rt, [workspace_id], profile_id)
+    untracked = leaving.stop_reads(rt, accounts, reason)
+    leaving.take_out(rt, accounts, reason)
     return untracked

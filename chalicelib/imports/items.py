@@ -8,14 +8,15 @@ from psycopg.types.json import Jsonb
 from chalicelib.collectors.jobs import lock_queueing
 from chalicelib.core.database import lock_until_commit
 from chalicelib.core.runtime import Runtime
+from chalicelib.imports.rosters import Account, reference_arrays
 from chalicelib.platforms.interface import ImportRun
 from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.profiles.known import Known
 
 # Each reference once, with the oldest run that waits for it.
 _DEFERRED = """
-    select run_id, workspace_id, created_by, reference from (
-        select distinct on (reference) run_id, position, reference from import_items
+    select run_id, coalesce(item.workspace_id, run.workspace_id), created_by, reference from (
+        select distinct on (reference) run_id, position, workspace_id, reference from import_items
         where status = 'deferred' and platform = %s and reference = any(%s)
         order by reference, run_id
     ) item join import_runs run on run.id = run_id order by run_id, position
@@ -34,6 +35,19 @@ _REOPEN = """
     update import_runs set failed = failed - items, finished_at = null
     from (select run_id, count(*) as items from reopened where had_failed group by run_id) counted
     where id = run_id
+"""
+
+_WITHDRAW = """
+    with withdrawn as (
+        update import_items item
+        set status = 'failed', error_code = 'taken_out', error_message = %(reason)s
+        from open_import_items open
+        join unnest(%(workspaces)s::bigint[], %(platforms)s::platform[], %(references)s::text[])
+            as leaving (workspace_id, platform, reference) using (workspace_id, platform, reference)
+        where (item.run_id, item.position) = (open.run_id, open.position)
+        returning item.run_id
+    )
+    select count_settled_items(run_id, 0, count(*), %(now)s) from withdrawn group by run_id
 """
 
 
@@ -77,6 +91,13 @@ def reopen(rt: Runtime, ended_job_ids: list[UUID]) -> None:
     """The items that these jobs failed or deferred wait again, where they have a new job."""
     lock_settling(rt)
     rt.db.execute(_REOPEN, [ended_job_ids], prepare=False)
+
+
+def withdraw(rt: Runtime, accounts: list[Account], reason: str) -> None:
+    """End the open items of accounts that leave, which a late reading would bring back."""
+    lock_settling(rt)
+    values = reference_arrays(accounts) | {"reason": reason, "now": rt.now()}
+    rt.db.execute(_WITHDRAW, values, prepare=False)
 
 
 def lock_settling(rt: Runtime) -> None:

@@ -20,9 +20,11 @@ begin
 
     for run in
         with settled as (
-            update import_items item set error_message = message, (status, error_code) = (
+            update import_items item set (status, error_code, error_message) = (
                 select case when code is null then 'done' when code = 'rate_limited' then 'deferred'
-                    else 'failed' end::import_item_status, code
+                    else 'failed' end::import_item_status, code,
+                    coalesce(message, case when code = 'blocked' then 'this profile is blocked'
+                        when code in ('sanitized', 'erased') then 'this profile was erased' end)
                 from (select (profile_ids ->> item.reference)::bigint as id) named
                 left join social_profiles profile on profile.id = named.id,
                 lateral (select coalesce(
@@ -30,21 +32,35 @@ begin
                 ) as code) outcome)
             where reference = any(array(select jsonb_object_keys(profile_ids)))
                 and platform = item_platform and status < 'done'
-            returning run_id, reference, status
+            returning run_id, reference, status, creator_id, coalesce(
+                workspace_id, (select workspace_id from import_runs where id = run_id)) as workspace
         )
         select run_id as id, count(*) filter (where status = 'done') as done,
             count(*) filter (where status = 'failed') as failed,
-            array_agg((profile_ids ->> reference)::bigint) filter (where status = 'done') as watched
-        from settled where status <> 'deferred' group by run_id
+            array_agg(workspace) filter (where status = 'done') as workspaces,
+            array_agg((profile_ids ->> reference)::bigint) filter (where status = 'done') as watched,
+            array_agg(creator_id) filter (where status = 'done') as creators,
+            array_agg(reference) filter (where status = 'done') as listed_as
+        from settled where status <> 'deferred' group by run_id order by run_id
     loop
-        perform add_watchers(
-            (select workspace_id from import_runs where id = run.id), run.watched, settled_at);
-        update import_runs r set done = r.done + run.done, failed = r.failed + run.failed,
-            finished_at = case when r.done + run.done + r.failed + run.failed = r.total
-                then settled_at end
-        where r.id = run.id;
+        perform join_rosters(run.workspaces, run.watched, run.creators, run.listed_as, settled_at);
+        perform count_settled_items(run.id, run.done, run.failed, settled_at);
     end loop;
 end $$;
+
+create or replace function count_settled_items(
+    p_run bigint, p_done bigint, p_failed bigint, p_now timestamptz
+) returns void language plpgsql as $$
+begin
+    update import_runs set done = done + p_done, failed = failed + p_failed,
+        finished_at = case when done + p_done + failed + p_failed = total then p_now end
+    where id = p_run;
+end $$;
+
+-- A workspace's boards do not wait for an import's slowest row.
+create or replace trigger import_advanced after update of done on import_runs
+    for each row when (new.done > old.done and new.finished_at is null)
+    execute function request_board_refresh();
 
 -- Moves the open items with these references between 'waiting' and 'deferred'.
 create or replace function mark_import_items(

@@ -1,4 +1,4 @@
-"""The profiles that are read every day: leaders of the boards, and candidates to join them."""
+"""The profiles that are read every day: the boards' leaders, candidates and daily watchers."""
 
 from datetime import timedelta
 
@@ -40,6 +40,12 @@ _CANDIDATES = """
         order by 1)
 """
 
+_WATCHED_DAILY = """
+    select array(
+        select distinct p.id from watchers join social_profiles p on p.id = social_profile_id
+        where daily and (daily_until >= %s) is not false and platform = %s order by 1)
+"""
+
 
 def leader_ids(rt: Runtime, platform: str) -> list[int]:
     values = {
@@ -65,4 +71,5 @@ def candidate_ids(rt: Runtime, platform: str, leaders: list[int]) -> list[int]:
 
 def priority_ids(rt: Runtime, platform: str) -> list[int]:
     leaders = leader_ids(rt, platform)
-    return leaders + candidate_ids(rt, platform, leaders)
+    daily = scalar(rt.db, _WATCHED_DAILY, [rt.today(), platform])
+    return list(dict.fromkeys(leaders + candidate_ids(rt, platform, leaders) + daily))
