@@ -23,6 +23,7 @@ def export_profiles(run: Run, format: str) -> None:
         *COUNTS,
         "engagement_rate",
         "typical_views",
+        "fields",
     )
     export(run, format, listing.ordered_by("id"), columns, sized_like="social_profiles")
 

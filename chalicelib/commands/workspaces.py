@@ -21,7 +21,8 @@ def delete_workspace(run: Run, name: str, dry_run: bool, yes: bool) -> None:
     watched, alone, tokens = workspaces.at_stake(run.rt, workspace_id)
     run.console.result(
         f"{name} watches {watched:,} profiles. The {alone:,} that no other workspace watches stop"
-        f" being tracked and keep their history. Its boards, imports and {tokens:,} read tokens go."
+        f" being tracked and keep their history. Its creators, fields, boards, imports and"
+        f" {tokens:,} read tokens go."
     )
     if dry_run:
         return

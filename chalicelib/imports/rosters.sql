@@ -7,11 +7,11 @@ from import_items item join import_runs run on run.id = run_id where status < 'd
 create or replace view roster_accounts as
 select workspace_id, creator_id, p.id as profile_id, platform,
     references_of(p) || listed_as as known_as, profile_url(p) as url, is_visible(p) as is_visible,
-    last_scraped_at is null as is_waiting
+    coalesce('@' || handle, external_id) as label
 from watchers join social_profiles p on p.id = social_profile_id
 union all
 select workspace_id, creator_id, null, platform, array[reference],
-    url_by_reference(platform, reference), true, true
+    url_by_reference(platform, reference), true, reference
 from (
     select distinct coalesce(item.workspace_id, run.workspace_id) as workspace_id, creator_id,
         platform, reference

@@ -1,0 +1,2 @@
+def field_heading(name: str) -> str:
+    return name
