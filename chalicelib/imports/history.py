@@ -2,26 +2,38 @@
 
 import json
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from chalicelib.imports.tables import BadRow, Columns, read_columns
+from chalicelib.imports.headings import site_named
+from chalicelib.imports.named_columns import Columns, read_columns
+from chalicelib.imports.tables import BadRow, Linked, Table
 from chalicelib.imports.values import AmbiguousDate, BadValue, Dates, parse_count
 from chalicelib.platforms.links import Link, Unusable, find_links, parse_handle
 from chalicelib.platforms.youtube.links import is_channel_id
 from chalicelib.profiles.columns import COUNTS, EARLIEST_DAY, PLATFORMS
 
+# The likeliest first. A channel's id is preferred to its handle, which history cannot look up.
 _SPELLINGS = {
-    "url": ("link", "profile_url", "canonical_url", "input_url", "profile", "handle", "username"),
+    "url": (
+        *("channel_id", "link", "profile_url", "canonical_url", "input_url", "channel_url"),
+        *("profile", "handle", "username", "account", "instagram", "instagram_handle", "channel"),
+    ),
     "platform": ("plattform", "network"),
-    "date": ("day", "datum"),
-    "followers_count": ("followers", "follower_count", "subscribers", "subscriber_count"),
-    "following_count": ("following",),
-    "post_count": ("posts", "posts_count"),
-    "video_count": ("videos", "videos_count"),
-    "view_count": ("views", "views_count"),
+    "date": (
+        *("day", "datum", "date_utc", "snapshot_date", "timestamp", "timestamp_utc", "datetime"),
+        *("taken_at", "fetched_at", "collected_at", "scraped_at", "recorded_at"),
+    ),
+    "followers_count": (
+        *("followers", "follower_count", "follower", "subscribers", "subscriber_count"),
+        *("subscribers_count", "subs", "abonnenten"),
+    ),
+    "following_count": ("following", "follows_count"),
+    "post_count": ("posts", "posts_count", "media_count"),
+    "video_count": ("videos", "videos_count", "total_videos"),
+    "view_count": ("views", "views_count", "total_views"),
 }
 
 
@@ -32,15 +44,21 @@ class Reading(NamedTuple):
     counts: list[int | None]  # In the order of COUNTS.
 
 
+def history_columns(table: Table, chosen: Mapping[str, str]) -> Columns:
+    return read_columns(table, _SPELLINGS, ("url", "date", "followers_count"), chosen)
+
+
 def read_history(
-    lines: Iterable[str], today: date, platform: str | None = None, date_order: str | None = None
+    columns: Columns, today: date, platform: str | None = None, date_order: str | None = None
 ) -> Iterator[Reading | BadRow]:
-    columns = read_columns(lines, _SPELLINGS, required=("url", "date", "followers_count"))
-    dates = Dates(date_order)
+    platform = site_named(columns.header[columns.places["url"]]) or platform
+    dates, place = Dates(date_order), columns.places["url"]
     parser = _RowParser(columns, dates, today, platform)
     # Rows such as 01/02/2024 wait on disk until the rest has shown the order of day and month.
     with tempfile.TemporaryFile("w+") as undecided:
         for line, cells in columns.rows:
+            if type(url := cells[place] if place < len(cells) else "") is Linked:
+                cells[place] = url.target if find_links(url.target) else url
             try:
                 yield parser.reading(line, cells)
             except AmbiguousDate:

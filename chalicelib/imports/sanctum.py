@@ -1,7 +1,6 @@
 """Reads an export of Sanctum's personal_access_tokens table."""
 
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,7 +9,8 @@ from uuid import NAMESPACE_OID, UUID, uuid5
 from chalicelib.access.tokens import parse_allow_list
 from chalicelib.core.errors import UsageError
 from chalicelib.core.names import checked_name
-from chalicelib.imports.tables import BadRow, Columns, column_name, read_columns
+from chalicelib.imports.named_columns import Columns, read_columns
+from chalicelib.imports.tables import BadRow, Table, column_name
 from chalicelib.imports.values import BadValue, Dates, is_null, parse_count
 
 _REQUIRED = ("id", "token", "abilities")
@@ -42,9 +42,9 @@ class TokenFile:
     absent_limits: list[str]
 
 
-def read_tokens(lines: Iterable[str], date_order: str | None = None) -> TokenFile:
+def read_tokens(table: Table, date_order: str | None = None) -> TokenFile:
     """A row with a limit that cannot be read is left out, never imported without the limit."""
-    columns = read_columns(lines, dict.fromkeys(_COLUMNS, ()), _REQUIRED)
+    columns = read_columns(table, dict.fromkeys(_COLUMNS, ()), _REQUIRED)
     rows = [(line, cells, _named(columns, cells)) for line, cells in columns.rows]
     dates = Dates(date_order)
     for text in {row[column] for _, _, row in rows for column in _TIMES}:

@@ -1,124 +1,137 @@
-"""Exports of YouTube subscriptions: Google Takeout, OPML and NewPipe."""
+"""Apps' exports of who somebody follows. Each is told by its structure."""
 
-import shutil
-import tempfile
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from io import BytesIO
+import json
+import re
+from html.parser import HTMLParser
 from itertools import islice
-from typing import IO, Any, BinaryIO
+from typing import Any
 
-from pydantic import ValidationError
-
-from chalicelib.core.errors import PostboxError
-from chalicelib.core.fields import Model
+from chalicelib.core.errors import UsageError
+from chalicelib.imports.files import opened_zip
 from chalicelib.platforms.links import Link, Unusable, find_links
-from chalicelib.platforms.youtube.feeds.safe_xml import parse_xml
-from chalicelib.platforms.youtube.links import is_channel_id
 
 MAX_EXPORT_SIZE = 20_000_000  # Room for 100,000 subscriptions.
 
-_MAX_TAGS = 200_000
 _MAX_SHEETS = 5000
 _SAMPLE_BYTES = 4096
-_YOUTUBE_SERVICE = "0"
-_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)  # The last: a password.
+_STRUCTURED = re.compile(r'\s*(\{\s*["}]|\[\s*["{\[\]]|<(\?xml|!doctype|!--|opml|html))', re.I)
+_TAKEOUT_ROW = re.compile(rb'^"?(UC[\w-]{22})"?,"?[^,]*/channel/\1\b', re.MULTILINE)
+_NEWPIPE_YOUTUBE = "0"
+_OTHER_JSON = (
+    "This JSON is not an export of subscriptions from Instagram, Google Takeout, NewPipe or"
+    " FreeTube. Save the list as CSV, or paste its links."
+)
+
+Export = tuple[str, list[Link | Unusable]]  # What it is, and the accounts in its order.
 
 
-class _Subscription(Model):
-    service_id: Any = None
-    url: Any = ""
-
-
-class _NewPipeExport(Model):
-    subscriptions: list[_Subscription]
-
-
-def is_takeout_row(cells: list[str]) -> bool:
-    """A channel's id, its link and its title. The header's words depend on the language."""
-    filled = [cell for cell in cells if cell]
-    return (
-        len(filled) in (2, 3)
-        and is_channel_id(filled[0])
-        and filled[1].endswith(f"/channel/{filled[0]}")
+def unpacked(content: bytes) -> bytes:
+    """The list in an archive. Takeout translates its names, so its files are told by content."""
+    with opened_zip(content) as archive:
+        names = (name for name in archive.namelist() if name.lower().endswith((".csv", ".json")))
+        for name in islice(names, _MAX_SHEETS):
+            with archive.open(name) as member:
+                sample = member.read(_SAMPLE_BYTES)
+                marks = (b'"relationships_following"', b'"youtube#subscription"')
+                if _TAKEOUT_ROW.search(sample) or any(mark in sample for mark in marks):
+                    check_size(archive.getinfo(name).file_size)
+                    return sample + member.read()
+    raise UsageError(
+        "This zip file is not an .xlsx workbook, a Takeout archive with YouTube subscriptions, or"
+        " Instagram's export in JSON. Unpack it, or save the sheet as .xlsx or CSV."
     )
 
 
-@contextmanager
-def unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
-    """The subscriptions in a Takeout archive, or else the file itself."""
-    with ExitStack() as stack:
-        source: Any = file
-        if not file.seekable():  # An archive is read from its end.
-            source = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(file, source)
-            source.seek(0)
-        start = source.tell()
-        is_archive = source.read(4) == b"PK\x03\x04"
-        source.seek(start)
-        yield BytesIO(_takeout_sheet(source)) if is_archive else source
+def is_structured(start: str) -> bool:
+    return _STRUCTURED.match(start) is not None
 
 
-def _takeout_sheet(file: IO[bytes]) -> bytes:
-    """Found by its rows, since folder and file names are translated."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            sheets = (name for name in archive.namelist() if name.lower().endswith(".csv"))
-            for name in islice(sheets, _MAX_SHEETS):
-                with archive.open(name) as sheet:
-                    sample = sheet.read(_SAMPLE_BYTES)
-                    rows = sample.decode(errors="replace").replace('"', "").splitlines()[:3]
-                    if any(is_takeout_row(row.split(",", 2)) for row in rows):
-                        content = sample + sheet.read(MAX_EXPORT_SIZE)
-                        _check_size(len(content))
-                        return content
-    except _DAMAGED:
-        raise PostboxError("This is not a text file, nor a zip file that can be read.") from None
-    raise PostboxError(
-        "This is not a text file, nor a Takeout archive with YouTube subscriptions."
-        " Unpack it, or save the sheet as CSV."
-    )
-
-
-def read_export(head: str, rest: Iterator[str]) -> list[Link | Unusable] | None:
-    """The entries of an OPML or NewPipe file that begins with `head`; None for any other file."""
-    start = head.lstrip().lower()
-    if start.startswith(("<?xml", "<opml", "<!doctype opml")):
-        root = parse_xml(_whole(head, rest), MAX_EXPORT_SIZE, _MAX_TAGS)
-        if root.tag != "opml":
-            raise PostboxError("This XML file is not OPML.")
-        feeds = [outline.get("xmlUrl") for outline in root.iter("outline")]
-        return [_entry(url) for url in feeds if url is not None]  # The others are folders.
-    if start.startswith("{") and '"subscriptions"' in start:
-        try:
-            export = _NewPipeExport.model_validate_json(_whole(head, rest))
-        except ValidationError as error:
-            raise PostboxError(
-                f"This is not a NewPipe export: {error.errors()[0]['msg']}."
-            ) from None
-        return [
-            _entry(str(entry.url))
-            if str(entry.service_id) == _YOUTUBE_SERVICE
-            else Unusable(str(entry.url), "this subscription is not on YouTube")
-            for entry in export.subscriptions
-        ]
-    return None
-
-
-def _entry(url: str) -> Link | Unusable:
-    return next(iter(find_links(url)), Unusable(url, "this is not a YouTube channel's address"))
-
-
-def _whole(head: str, rest: Iterator[str]) -> str:
-    parts, size = [head], len(head)
-    for line in rest:
-        parts.append(line)
-        _check_size(size := size + len(line))
-    return "".join(parts)
-
-
-def _check_size(size: int) -> None:
+def check_size(size: int) -> None:
     if size > MAX_EXPORT_SIZE:
-        raise PostboxError(f"The export is larger than {MAX_EXPORT_SIZE // 1_000_000} MB.")
+        raise UsageError(f"The export is larger than {MAX_EXPORT_SIZE // 10**6} MB.")
+
+
+def read_export(text: str) -> Export:
+    if text.lstrip().startswith("<"):
+        return "OPML", _read_opml(text)
+    try:
+        try:
+            document = json.loads(text)
+        except json.JSONDecodeError as error:
+            if error.msg != "Extra data":
+                raise
+            document = [json.loads(line) for line in text.split("\n") if line.strip()]
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"This JSON is damaged: {str(error)[:100]}.") from None
+    try:
+        return _read_json(document)
+    except (LookupError, TypeError, AttributeError):  # It began like an export, but is none.
+        raise UsageError(_OTHER_JSON) from None
+
+
+def _read_json(document: Any) -> Export:
+    match document:
+        case {"relationships_following": list(items)} | {"items": list(items)}:
+            return _read_json(items)
+        case [{"string_list_data": _}, *_]:
+            return "Instagram's export", [_followed(item["string_list_data"]) for item in document]
+        case [{"kind": "youtube#subscription"}, *_]:
+            ids = [item["snippet"]["resourceId"]["channelId"] for item in document]
+            return "Google Takeout's JSON", list(map(_channel, ids))
+        case {"_id": _, "subscriptions": _}:
+            return _read_json([document])
+        case [{"_id": _, "subscriptions": _}, *_]:
+            # The file is a log: a later line replaces the profile of the same id.
+            profiles = {line.get("_id"): line.get("subscriptions", []) for line in document}
+            return "FreeTube's export", [_channel(s["id"]) for p in profiles.values() for s in p]
+        case {"subscriptions": [{"service_id": _}, *_] as items}:
+            return "NewPipe's export", [
+                _account(str(item.get("url", "")))
+                if str(item.get("service_id")) == _NEWPIPE_YOUTUBE
+                else Unusable(ascii(item.get("url")), "this subscription is not on YouTube")
+                for item in items
+            ]
+    raise UsageError(_OTHER_JSON)
+
+
+def _followed(links: list[dict[str, str]]) -> Link | Unusable:
+    url = links[0].get("href", "") if links else ""
+    return Unusable(url, "this account was deleted") if "/__deleted__" in url else _account(url)
+
+
+def _channel(channel_id: str) -> Link | Unusable:
+    return _account("youtube.com/channel/" + channel_id)
+
+
+def _account(url: str) -> Link | Unusable:
+    url = url.encode(errors="replace").decode()  # JSON can hold half of a character.
+    return next(iter(find_links(url)), Unusable(url, "this is not an Instagram or YouTube link"))
+
+
+class _Outlines(HTMLParser):
+    """Exporters leave & and < unescaped, which no XML parser takes. This one expands no entity."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.urls: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values = dict(attrs)
+        url = values.get("xmlurl", values.get("htmlurl") or values.get("url"))
+        if tag == "outline" and url is not None:  # The others are folders.
+            self.urls.append(url)
+
+
+def _read_opml(text: str) -> list[Link | Unusable]:
+    lower = text.lower()
+    if "<opml" not in lower:
+        raise UsageError(
+            "This XML or HTML file is not OPML. For Instagram's export, ask for the format JSON."
+        )
+    outlines = _Outlines()
+    feeds = len(re.findall(r"xmlurl\s*=", re.sub(r"(?s)<!--.*?(-->|$)", "", lower)))
+    if "</opml>" in lower:
+        outlines.feed(text)
+    if "</opml>" not in lower or len(outlines.urls) < feeds:
+        raise UsageError("The OPML is cut short, or has a stray quote that hides some feeds.")
+    return list(map(_account, outlines.urls))

@@ -56,7 +56,7 @@ def parse_handle(text: str, platform: str | None) -> Link | Unusable:
         if platform in (None, candidate.name) and candidate.is_id(text):
             return Link(candidate.name, text)
     if platform is None:
-        return Unusable(text, "a bare handle needs a platform: add --platform, or use the link")
+        return Unusable(text, "a bare handle needs a platform: set --platform, or use the link")
     try:
         return Link(platform, PLATFORMS[platform].parse_handle(text))
     except NoProfile as reason:

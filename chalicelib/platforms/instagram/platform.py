@@ -12,6 +12,13 @@ _HANDLE = re.compile(r"(?!\.+$)[A-Za-z0-9._]{1,30}")
 _OWN_PAGES = frozenset(
     {"p", "reel", "reels", "tv", "share", "explore", "s", "stories", "_u"}
     | {"accounts", "direct", "about", "legal", "developer", "challenge"}
+    | {"invites", "web", "privacy", "terms", "_n", "_uid", "api", "graphql", "oauth", "emails"}
+    | {"directory", "popular", "ar", "nametag", "qr", "session", "download", "help", "press"}
+)
+# What may follow a handle: a tab of the profile, or one of its posts.
+_BELOW_A_PROFILE = re.compile(
+    r"|reels|reel|tagged|profilecard|feed|channel|guides|saved|reposts|followers|following|live"
+    r"|embed|(p|reel|reels|tv)/[\w-]+(/embed)?"
 )
 
 
@@ -26,9 +33,9 @@ def _parse_link(address: WebAddress) -> str:
     segments = address.segments
     if address.subdomain in ("www.", "", "m.") and segments:
         page = segments[0].lower()
-        if page not in _OWN_PAGES:
+        if page not in _OWN_PAGES and _BELOW_A_PROFILE.fullmatch("/".join(segments[1:]).lower()):
             return _parse_handle(segments[0])
-        if page in ("_u", "stories") and segments[1:] and segments[1].lower() != "highlights":
+        if re.fullmatch(r"_u/[^/]+|stories/(?!highlights\b)[^/]+(/\d+)?", "/".join(segments).lower()):
             return _parse_handle(segments[1])
     raise NoProfile("this link names no profile; use the link of the profile's own page")
 

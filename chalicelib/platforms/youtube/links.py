@@ -7,6 +7,8 @@ from urllib.parse import parse_qs
 from chalicelib.platforms.interface import NoProfile, WebAddress
 
 _CHANNEL_ID = re.compile(r"UC[A-Za-z0-9_-]{22}")
+# All of a channel's uploads, or with two more letters a kind of them, such as its Shorts.
+_UPLOADS = re.compile(r"UU(?:[A-Z]{2})?([A-Za-z0-9_-]{22})")
 _VIDEO_ID = re.compile(r"[A-Za-z0-9_-]{11}")
 _VIDEO_PAGES = ("shorts", "live", "embed", "v")
 _PLAYER_PAGES = ("videoseries", "live_stream")  # Eleven characters each, like a video's id.
@@ -50,6 +52,9 @@ def _page(segments: list[str], query: str) -> str:
         if not is_channel_id(channel_id):
             raise NoProfile("a channel's id is UC and 22 more characters")
         return channel_id
+    playlist = parameters.get("playlist_id" if page == "feeds" else "list", "")
+    if page in ("feeds", "playlist") and (uploads := _UPLOADS.fullmatch(playlist)):
+        return "UC" + uploads[1]
     if page == "user" or (page == "feeds" and "user" in parameters):
         return "user/" + _name(second if page == "user" else parameters["user"])
     if page == "watch":
