@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.actions.growth import Estimated, WithinRounding
 from chalicelib.actions.listing import Fixed
 from chalicelib.actions.scope import workspace_in_sight
 from chalicelib.analytics.boards.metrics import METRICS
@@ -45,6 +46,8 @@ class Place(Model):
     title: str | None
     value: int | float
     reading_date: datetime.date
+    estimated: Estimated
+    within_rounding: WithinRounding
 
 
 class Progress(Model):

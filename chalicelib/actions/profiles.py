@@ -7,14 +7,15 @@ from psycopg.sql import SQL
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import profiles_in_sight, rows_in_sight
-from chalicelib.analytics import milestones
-from chalicelib.analytics.boards import rollups
+from chalicelib.analytics.boards.growth import Change, change_up_to, is_recent
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.core.database import containing
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.links import Link, find_links
 from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.platforms.youtube.channels.sync_modes import Mode
@@ -36,10 +37,7 @@ _PROFILE_DETAILS = """
         thumbnail_path is not null as has_picture,
         (select mode from video_sync_mode(page.id, platform, pro_enabled)) as video_sync,
         (select reason from browser_need(platform, handle)) as needs_browser
-    from page left join lateral (
-        select date as reading_date, followers_count, following_count, post_count, video_count,
-            view_count
-        from newest_reading(page.id)) newest on true
+    from page left join latest_counts(page.id, platform, 'infinity') newest on true
     left join lateral (
         select * from profile_engagement(platform, page.id) limit 1) engagement on true
 """
@@ -85,21 +83,12 @@ class Profile(Model):
     last_scraped_at: datetime | None
     engagement_rate: float | None = Field(description="In percent, of recent posts or videos.")
     typical_views: int | None = Field(description="The median of recent reels or videos.")
+    followers_date: date | None = Field(description="Earlier if the newest reading has none.")
+    views_date: date | None
 
     @property
     def label(self) -> str:
         return f"@{self.handle}" if self.handle else self.external_id or f"Profile {self.id}"
-
-
-class Growth(Model):
-    days: int
-    followers: float | None = Field(description="Scaled to `days`, as on the leaderboards.")
-    percent: float | None
-
-
-class Milestone(Model):
-    followers_count: int
-    projected_date: date | None = Field(description="At the pace of the longest known growth.")
 
 
 class ProfileDetail(Profile):
@@ -108,6 +97,7 @@ class ProfileDetail(Profile):
     website: str | None
     needs_browser: str | None = Field(description="Why its next reading waits for a browser.")
     workspaces: list[str]
+    is_stale: bool = Field(description="Unread for so long that it shows no growth.")
     growth: list[Growth]
     next_milestone: Milestone | None
 
@@ -175,12 +165,15 @@ def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
     rt, profile = viewer.rt, find_profile(viewer, id)
     about = ("biography", "category", "website", "needs_browser")
     (texts,) = list_profiles(viewer, ProfileFilter()).only(id=id).pick(about)
-    rollup = rollups.profile_rollup(rt, id, rt.today())
+    followers = _changes(rt, profile, "followers_count", profile.followers_date)
+    milestone = milestone_of(profile.followers_count, profile.followers_date, followers, rt.today())
+    views = _changes(rt, profile, "view_count", profile.views_date)
+    # An old change would pass for today's. The milestone has a date, so it can still use one.
     growth = [
-        Growth(
-            days=days,
-            followers=rollup.get(f"followers_growth_{days}d"),
-            percent=rollup.get(f"followers_growth_{days}d_percent"),
+        growth_of(
+            days,
+            followers[days] if is_recent(rt, profile.followers_date) else Change(),
+            views[days] if is_recent(rt, profile.views_date) else Change(),
         )
         for days in GROWTH_DAYS
     ]
@@ -189,20 +182,16 @@ def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
         **{name: text or None for name, text in zip(about, texts, strict=True)},
         workspaces=[name for (name,) in rt.db.execute(_WATCHING, [id, viewer.workspace_id])],
         growth=growth,
-        next_milestone=_milestone(profile, growth, rt.today()),
+        is_stale=profile.reading_date is not None and not is_recent(rt, profile.reading_date),
+        next_milestone=milestone,
     )
 
 
-def _milestone(profile: Profile, growth: list[Growth], today: date) -> Milestone | None:
-    followers, read_on = profile.followers_count, profile.reading_date
-    if followers is None or read_on is None:
-        return None
-    paces = [each.followers / each.days for each in growth if each.followers is not None]
-    reached = milestones.projected_date(followers, read_on, paces[-1] if paces else None)
-    return Milestone(
-        followers_count=milestones.next_milestone(followers),
-        projected_date=reached if reached and reached >= today else None,
-    )
+def _changes(rt: Runtime, profile: Profile, count: str, read_on: date | None) -> dict[int, Change]:
+    return {
+        days: change_up_to(rt, profile.id, profile.platform, count, read_on, days)
+        for days in GROWTH_DAYS
+    }
 
 
 def list_readings(viewer: Viewer, filters: ReadingFilter) -> Query[Reading]:

@@ -2,6 +2,7 @@
 
 import math
 from datetime import date, timedelta
+from fractions import Fraction
 
 _FURTHEST_DAYS = 3650
 
@@ -12,9 +13,10 @@ def next_milestone(followers: int) -> int:
     return (followers // step + 1) * step
 
 
-def projected_date(followers: int, read_on: date, daily_gain: float | None) -> date | None:
+def projected_date(followers: int, read_on: date, gain: float, in_days: int) -> date | None:
     """None without growth, or if it is more than ten years away."""
-    if not daily_gain or daily_gain < 0:
+    if gain <= 0:
         return None
-    days = math.ceil((next_milestone(followers) - followers) / daily_gain)
+    # With floats, a whole number of days can come out a hair larger and be rounded up.
+    days = math.ceil((next_milestone(followers) - followers) * in_days / Fraction(str(gain)))
     return read_on + timedelta(days=days) if days <= _FURTHEST_DAYS else None

@@ -7,13 +7,13 @@ import heapq
 import json
 from datetime import timedelta
 
-from chalicelib.analytics.boards.metrics import GROWTH_DAYS, GROWTH_METRICS, METRICS
+from chalicelib.analytics.boards.metrics import GROWTH_DAYS, METRICS
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
 from chalicelib.profiles.columns import COUNTS
 from tests.support.youtube import column
 
-VALUES = COUNTS + GROWTH_METRICS
+VALUES = tuple(dict.fromkeys(ranking.column for ranking in METRICS.values()))
 READINGS = "from social_profile_daily_metrics where social_profile_id = %s"
 LATEST = "order by date desc limit 1"
 
@@ -30,16 +30,23 @@ def _everyone(rt):
     return column(rt, "select id from social_profiles order by id")
 
 
-def _growth(rt, profile_id, read_on, followers, days):
-    earlier = rt.db.execute(
-        f"select date, followers_count {READINGS} and date between %s and %s"
-        f" and followers_count is not null {LATEST}",
-        [profile_id, read_on - timedelta(days=days + 7), read_on - timedelta(days=days)],
-    ).fetchone()
-    if earlier is None or followers is None:
+def _growth(rt, profile_id, name, read_on, count, days):
+    if count is None:
         return None, None
-    change = (followers - earlier[1]) * days / (read_on - earlier[0]).days
-    return round(change, 2), round(100 * change / earlier[1], 4) if earlier[1] >= 100 else None
+    day = read_on - timedelta(days=days)
+    known = f"select date, {name} {READINGS} and {name} is not null"
+    earlier = rt.db.execute(
+        f"{known} and date between %s and %s {LATEST}", [profile_id, day - timedelta(days=7), day]
+    ).fetchone()
+    if earlier is None:
+        return None, None
+    since, start = earlier
+    if since < day:
+        following = f"{known} and date > %s order by date limit 1"
+        until, end = rt.db.execute(following, [profile_id, day]).fetchone()
+        start += (end - start) * (day - since).days / (until - since).days
+    change = count - start
+    return round(change, 2), round(100 * change / start, 4) if start >= 100 else None
 
 
 def rollup(rt, day):
@@ -50,8 +57,13 @@ def rollup(rt, day):
     )
     for profile_id in _everyone(rt):
         reading = rt.db.execute(latest, [profile_id, day]).fetchone()
-        growth = [v for days in GROWTH_DAYS for v in _growth(rt, profile_id, *reading[:2], days)]
-        rt.db.execute(insert, [day, profile_id, *reading, *growth])
+        read_on, followers, *_, views = reading
+        changes = []
+        for days in GROWTH_DAYS:
+            changes += _growth(rt, profile_id, "followers_count", read_on, followers, days)
+        for days in GROWTH_DAYS:
+            changes += _growth(rt, profile_id, "view_count", read_on, views, days)[:1]
+        rt.db.execute(insert, [day, profile_id, *reading, *changes])
 
 
 def _rank(rt, day, workspace_id, profile_ids):
@@ -59,7 +71,7 @@ def _rank(rt, day, workspace_id, profile_ids):
         f"select {', '.join(VALUES)} from slow_rollups where date = %s and social_profile_id = %s"
     )
     rows = {member: rt.db.execute(query, [day, member]).fetchone() for member in profile_ids}
-    for metric, (name, direction) in METRICS.items():
+    for metric, (name, _, _, direction) in METRICS.items():
         at, sign = VALUES.index(name), -1 if direction == "desc" else 1
         known = ((sign * row[at], member) for member, row in rows.items() if row[at] is not None)
         best = heapq.nsmallest(rt.settings.leaderboard_places, known)

@@ -101,28 +101,36 @@ def _rounded(value, digits):
     return Fraction(steps if value > 0 else -steps, 10**digits)
 
 
-def expected_value(readings, day, metric):
+def count_on(counts, day):
+    """From counts by date: the day's own, or a point on the line between its neighbours."""
+    if day in counts:
+        return counts[day]
+    before = max((read for read in counts if 0 < (day - read).days <= 7), default=None)
+    if before is None:
+        return None
+    after = min(read for read in counts if read > day)
+    share = Fraction((day - before).days, (after - before).days)
+    return counts[before] + share * (counts[after] - counts[before])
+
+
+def expected_value(profile, day, metric):
     """The value and its reading's date, or None if the profile is not on that board."""
-    latest = max((read for read in readings if read <= day), default=None)
-    if latest is None or (day - latest).days >= 7:
+    readings = {read: counts for read, counts in profile.readings.items() if read <= day}
+    name = {"followers": "followers_count", "views": "view_count"}.get(metric.split("_")[0], metric)
+    counts = {read: each[name] for read, each in readings.items() if each.get(name) is not None}
+    looks_back = name == "followers_count" or (name, profile.platform) == ("view_count", "youtube")
+    latest = max(counts if looks_back else readings, default=None)
+    if latest not in counts or (day - latest).days >= 7:
         return None
     if metric in COUNTS:
-        count = readings[latest].get(metric)
-        return None if count is None else (count, latest)
-    span = int(metric.split("_")[2].removesuffix("d"))
-    followers = {read: counts.get("followers_count") for read, counts in readings.items()}
-    earlier = [
-        read
-        for read in readings
-        if span <= (latest - read).days <= span + 7 and followers[read] is not None
-    ]
-    if not earlier or followers[latest] is None:
+        return counts[latest], latest
+    start = count_on(counts, latest - timedelta(days=int(metric.split("_")[2].removesuffix("d"))))
+    if start is None:
         return None
-    base = max(earlier)
-    change = Fraction((followers[latest] - followers[base]) * span, (latest - base).days)
+    change = Fraction(counts[latest] - start)
     if "percent" not in metric:
         return _rounded(change, 2), latest
-    return (_rounded(100 * change / followers[base], 4), latest) if followers[base] >= 100 else None
+    return (_rounded(100 * change / start, 4), latest) if start >= 100 else None
 
 
 def expected_board(profiles, day, platform, metric, workspace, places):
@@ -132,7 +140,7 @@ def expected_board(profiles, day, platform, metric, workspace, places):
         (sign * found[0], profile.id, profile.handle, *found)
         for profile in profiles
         if profile.platform == platform and workspace in (None, *profile.workspaces)
-        if (found := expected_value(profile.readings, day, metric))
+        if (found := expected_value(profile, day, metric))
     )
     return {
         handle: (1 + sum(other[0] < key for other in entries), float(value), read)

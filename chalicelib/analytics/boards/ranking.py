@@ -20,9 +20,10 @@ _WATCHED = SQL("""
 _BOARD = SQL("""
     select {metric} as metric, coalesce(array_agg(social_profile_id), array[]::bigint[]) as ids,
         coalesce(array_agg({column}::numeric), array[]::numeric[]),
-        coalesce(array_agg(reading_date), array[]::date[])
+        coalesce(array_agg(read_on), array[]::date[])
     from (
-        select social_profile_id, {column}, reading_date from {members} where {column} is not null
+        select social_profile_id, {column}, {read_on} as read_on from members
+        where {column} is not null and {read_on} > %(day)s - %(unread_days)s::integer
         order by {column} {direction}, social_profile_id limit %(places)s) best
 """)
 
@@ -50,9 +51,12 @@ _RANK = SQL("""
 def _statement(source: str, is_global: bool) -> str:
     boards = SQL(" union all ").join(
         _BOARD.format(
-            members=SQL("members"), metric=metric, column=Identifier(column), direction=SQL(order)
+            metric=metric,
+            column=Identifier(ranking.column),
+            read_on=Identifier(ranking.date_column),
+            direction=SQL(ranking.direction),
         )
-        for metric, (column, order) in METRICS.items()
+        for metric, ranking in METRICS.items()
     )
     return _RANK.format(
         scope=SQL(source) if is_global else _WATCHED.format(rollups=SQL(source)),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from psycopg.sql import SQL
 
+from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 
@@ -14,7 +15,8 @@ _NEWEST_DAY = SQL("""
       and date = coalesce(%(day)s, date)
 """)
 
-# A profile that was blocked, erased or unwatched since the build is gone at once.
+# A profile that was blocked, erased or unwatched since the build is gone at once. How far a
+# change can be trusted is looked up in the readings. If those are gone, it counts as estimated.
 _PLACES = SQL("""
     with shown as (
         select date, value, reading_date, p.id, title, coalesce(handle, external_id) as handle,
@@ -28,8 +30,13 @@ _PLACES = SQL("""
             where w.workspace_id = board.workspace_id and w.social_profile_id = p.id))
     ), ranked as (select *, min(place) over (partition by date, value) as rank from shown)
     select today.rank, today.handle, today.title, today.value, before.rank - today.rank,
-        today.reading_date, id
+        today.reading_date, id, coalesce(estimated, %(days)s::integer is not null),
+        coalesce(within_rounding, false)
     from ranked today left join (select * from ranked where date < %(day)s) before using (id)
+    left join lateral (
+        select * from explained_growth(
+            id, %(platform)s, %(count)s, today.reading_date, %(days)s::integer, null) offset 0
+    ) growth on true
     where today.date = %(day)s order by today.place
 """)
 
@@ -42,6 +49,8 @@ class Place(NamedTuple):
     movement: int | None  # Ranks gained since the day before; None if it was not on that board.
     reading_date: date
     profile_id: int
+    estimated: bool  # The change starts on a day without a reading.
+    within_rounding: bool  # The change is no larger than one step of a rounded count.
 
 
 class Board(NamedTuple):
@@ -60,13 +69,15 @@ def read_board(
 
     Without a workspace it is the global board, which shows every workspace's profiles.
     """
+    values: dict[str, object]
     values = {"platform": platform, "metric": metric, "workspace": workspace_id, "day": day}
     # `is not distinct from` would cover both, but cannot use the index.
     matches = SQL("is null" if workspace_id is None else "= %(workspace)s")
     day = scalar(rt.db, _NEWEST_DAY.format(matches=matches).as_string(), values)
     if day is None:
         return None
-    rows = rt.db.execute(_PLACES.format(matches=matches), values | {"day": day})
+    values |= {"day": day, "count": METRICS[metric].reads, "days": METRICS[metric].days}
+    rows = rt.db.execute(_PLACES.format(matches=matches), values)
     places = [
         Place(rank, handle, title, float(value) if value % 1 else int(value), *rest)
         for rank, handle, title, value, *rest in rows

@@ -1,9 +1,7 @@
-"""A day's rollup: each profile's latest reading, and its followers' change."""
+"""A day's rollup: each profile's latest reading, and the change in its followers and views."""
 
 from datetime import date, timedelta
 from typing import Any
-
-from psycopg.rows import dict_row
 
 from chalicelib.core.clock import start_of
 from chalicelib.core.database import scalar
@@ -43,13 +41,6 @@ _INSERT_BATCH = """
 def parameters(rt: Runtime, day: date) -> dict[str, Any]:
     """The values that COMPUTED and STORED need."""
     return {"day": day, "percent_from": rt.settings.leaderboard_percent_min_followers}
-
-
-def profile_rollup(rt: Runtime, profile_id: int, day: date) -> dict[str, Any]:
-    """One profile's counts and growth by metric. It is empty for a hidden or unread profile."""
-    query = "select * from computed_rollups(%s, %s) where social_profile_id = %s"
-    values = [day, rt.settings.leaderboard_percent_min_followers, profile_id]
-    return rt.db.cursor(row_factory=dict_row).execute(query, values).fetchone() or {}
 
 
 def is_current(rt: Runtime, day: date) -> bool:

@@ -4,17 +4,21 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
+from statistics import median_high
 from typing import NamedTuple
 
 from chalicelib.web.browser import formats
 
 Tick = tuple[float, str]
 
+_LONGEST_LINE_DAYS = 35
+_NEIGHBOURS = 5
+
 
 class Series(NamedTuple):
     name: str
     points: Sequence[tuple[date, float | None]]  # Oldest first.
-    usual_days: int = 1  # Readings further apart than this have a gap between them.
 
 
 class Mark(NamedTuple):
@@ -60,6 +64,21 @@ def _labels(ticks: list[float], unit: str) -> list[str]:
     return [formats.compact(tick, figures) + unit for tick in ticks]
 
 
+def _after_gaps(days: Sequence[date]) -> set[date]:
+    """The days that follow a missed reading, judged by the rhythm before them and after them.
+
+    A history may be weekly at first and daily later, so no one interval fits all of it.
+    """
+    waits = [(later - earlier).days for earlier, later in pairwise(days)]
+
+    def is_gap(at: int) -> bool:
+        sides = (waits[max(at - _NEIGHBOURS, 0) : at], waits[at + 1 : at + 1 + _NEIGHBOURS])
+        usual = max((median_high(side) for side in sides if side), default=waits[at])
+        return waits[at] > min(1.5 * usual, _LONGEST_LINE_DAYS)
+
+    return {day for at, day in enumerate(days[1:]) if is_gap(at)}
+
+
 def line_chart(series: Sequence[Series], last: date, unit: str = "") -> Chart | None:
     """From the first value to the day `last`. None if there is no value to draw."""
     known = [(day, value) for each in series for day, value in each.points if value is not None]
@@ -77,14 +96,14 @@ def line_chart(series: Sequence[Series], last: date, unit: str = "") -> Chart | 
 
     def line(each: Series) -> Line:
         stretches: list[list[Mark]] = []
-        previous = None
+        after_gaps, previous = _after_gaps([day for day, _ in each.points]), None
         for day, value in each.points:
             if value is not None:
-                if previous is None or (day - previous).days > each.usual_days:
+                if previous is None or day in after_gaps:
                     stretches.append([])
                 text = f"{formats.day(day)}: {formats.number(value, 2)}{unit}"
                 stretches[-1].append(Mark(across(day), height(value), text))
-            previous = None if value is None else day
+            previous = value
         return Line(each.name, stretches)
 
     marked = [last - timedelta(days=round(days * third / 3)) for third in (3, 2, 1, 0)]

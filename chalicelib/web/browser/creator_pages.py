@@ -1,30 +1,27 @@
 """Profiles, leaderboards, comparisons and coverage."""
 
 import mimetypes
-from collections.abc import Iterable
 from datetime import timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from chalice.app import Response
 from pydantic import BeforeValidator, Field
 
-from chalicelib.actions import daily, instagram, profiles, youtube_videos
+from chalicelib.actions import daily, profiles, youtube_videos
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.fields import Model, ShortText, split_words
-from chalicelib.platforms.registry import PLATFORMS
-from chalicelib.profiles.columns import COUNTS
 from chalicelib.web.browser import charts
+from chalicelib.web.browser.platform_parts import PARTS
 from chalicelib.web.browser.rendering import HEADERS, render
 from chalicelib.web.browser.visits import Visit
 
 MAX_COMPARED = 4
 
 _LARGEST_PICTURE = 4_000_000  # In base64, that still fits into Lambda's reply.
-_NOT_ON = {"instagram": ("video_count", "view_count"), "youtube": ("following_count", "post_count")}
 
 
 class History(Model):
@@ -47,8 +44,7 @@ def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts
     filters = profiles.ReadingFilter(profile_id=profile.id, since=since)
     readings = profiles.list_readings(visit.viewer, filters).first(history.days + 1)
     points = [(reading.date, getattr(reading, history.metric)) for reading in readings]
-    rotation_days = PLATFORMS[profile.platform].rotation_days(visit.rt.settings)
-    return charts.Series(profile.label, points, rotation_days)
+    return charts.Series(profile.label, points)
 
 
 def _as_change(series: charts.Series) -> charts.Series:
@@ -59,10 +55,6 @@ def _as_change(series: charts.Series) -> charts.Series:
         for day, value in series.points
     ]
     return series._replace(points=points)
-
-
-def _metrics(platform: str, metrics: Iterable[str]) -> list[str]:
-    return [name for name in metrics if name not in _NOT_ON[platform]]
 
 
 def profile_list(visit: Visit) -> Response:
@@ -79,26 +71,15 @@ def profile_list(visit: Visit) -> Response:
 def profile(visit: Visit, id: Id) -> Response:
     viewer, history = visit.viewer, visit.query_as(History)
     shown = profiles.show_profile(viewer, id)
-    content: dict[str, Any] = {}
-    if shown.platform == "instagram":
-        posts = instagram.list_posts(viewer, instagram.PostFilter(profile_id=id))
-        content = {"posts": visit.page_of(posts, 12)}
-    if shown.platform == "youtube":
-        filters = visit.query_as(youtube_videos.VideoFilter).model_copy(update={"profile_id": id})
-        content = {
-            "videos": visit.page_of(youtube_videos.list_videos(viewer, filters), 10),
-            "order": filters.order,
-            "weekdays": youtube_videos.list_publishing(viewer, id).first(7),
-            "related": youtube_videos.list_related(viewer, id).first(20),
-        }
+    parts = PARTS[shown.platform]
     return render(
         visit,
         "profile",
         profile=shown,
         history=history,
-        metrics=_metrics(shown.platform, COUNTS),
+        parts=parts,
         chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
-        **content,
+        **parts.load(visit, id),
     )
 
 
@@ -116,7 +97,8 @@ def picture(visit: Visit, id: Id) -> Response:
 
 def leaderboards(visit: Visit) -> Response:
     choice = visit.query_as(daily.BoardChoice)
-    metrics = _metrics(choice.platform, METRICS)
+    counts = PARTS[choice.platform].counts
+    metrics = [name for name, ranking in METRICS.items() if ranking.reads in counts]
     if choice.metric not in metrics:  # Left over from the other platform's board.
         choice.metric = metrics[0]
     return render(
@@ -125,6 +107,8 @@ def leaderboards(visit: Visit) -> Response:
         places=visit.page_of(daily.list_leaderboard(visit.viewer, choice), 100),
         choice=choice,
         metrics=metrics,
+        platforms=list(PARTS),
+        is_change=METRICS[choice.metric].days is not None,
         workspaces=list_workspaces(visit.viewer).first(500),
     )
 

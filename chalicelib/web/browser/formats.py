@@ -88,5 +88,6 @@ def metric_name(metric: str) -> str:
     if rest == "count":
         return {"post": "Posts", "video": "Videos", "view": "Views"}.get(subject, subject.title())
     days = rest.split("_")[1].removesuffix("d")
-    name = f"{'Flop' if 'flop' in rest else 'Growth'}, {days} day{'s' * (days != '1')}"
+    kind = "Views gained" if subject == "views" else "Flop" if "flop" in rest else "Growth"
+    name = f"{kind}, {days} day{'s' * (days != '1')}"
     return name + (" (%)" if "percent" in rest else "")

@@ -39,7 +39,7 @@ def test_every_board_equals_the_oracle_on_random_histories(rt, command, monkeypa
     profiles = store(rt, *(random_profile(chance, number) for number in range(70)))
     for step in STEPS:
         command(step, from_=YESTERDAY - DAY)
-    assert len(METRICS) == 17
+    assert len(METRICS) == 20
     for workspace in (None, *WORKSPACES):
         workspace_id = workspace and find_workspace(rt, workspace)
         for platform in PLATFORMS:
@@ -50,7 +50,7 @@ def test_every_board_equals_the_oracle_on_random_histories(rt, command, monkeypa
                 )
                 board = read_board(rt, platform, metric, workspace_id)
                 assert board.date == YESTERDAY
-                assert [place[:-1] for place in board.places] == [
+                assert [place[:6] for place in board.places] == [
                     (
                         rank,
                         name,
@@ -82,10 +82,11 @@ def test_a_profile_read_every_third_day_ties_with_one_read_daily(rt, command, sh
         Profile("new", {YESTERDAY: 50}),
     )
     command(STEPS[2])
-    row = {"rank": 1, "title": None, "value": 70, "movement": None}
+    row = {"rank": 1, "title": None, "value": 70, "movement": None, "within_rounding": False}
     assert show("followers_growth_7d") == [
-        row | {"handle": "daily", "reading_date": "2027-03-09", "profile_id": 1},
-        row | {"handle": "third", "reading_date": "2027-03-08", "profile_id": 2},
+        row
+        | {"handle": "daily", "reading_date": "2027-03-09", "profile_id": 1, "estimated": False},
+        row | {"handle": "third", "reading_date": "2027-03-08", "profile_id": 2, "estimated": True},
     ]
 
 
@@ -135,15 +136,3 @@ def test_a_board_that_was_not_built_says_how_to_build_it(rt, command, show):
     assert show() == []
     with pytest.raises(PostboxError, match="rollup-global-leaderboards --date 2027-01-01"):
         show(date=date(2027, 1, 1))
-
-
-def test_one_profiles_rollup_is_worked_out_for_any_day_unless_it_is_blocked(rt):
-    followers = {YESTERDAY - 7 * DAY: 200, YESTERDAY: 214, YESTERDAY + DAY: 999}
-    readings = {day: {"followers_count": count} for day, count in followers.items()}
-    store(rt, Profile("unread", {}), Profile("read", readings))
-    rollup = rollups.profile_rollup(rt, 2, YESTERDAY)
-    growth = [rollup[f"followers_growth_{span}"] for span in ("1d", "7d", "7d_percent", "30d")]
-    assert (rollup["followers_count"], growth) == (214, [2, 14, 7, None])
-    assert rollups.profile_rollup(rt, 1, YESTERDAY) == {}
-    rt.db.execute("update social_profiles set blocked_at = created_at")
-    assert rollups.profile_rollup(rt, 2, YESTERDAY) == {}
