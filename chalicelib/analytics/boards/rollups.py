@@ -9,6 +9,9 @@ from chalicelib.core.runtime import Runtime
 
 BATCH_SIZE = 5000
 
+# Raise this when the same readings give another rollup. The stored ones then count as stale.
+_RULE = 2
+
 # A reading taken just before midnight may commit just after it.
 _DAY_IS_SETTLED = timedelta(days=1, minutes=1)
 
@@ -20,8 +23,9 @@ _BATCH_END = """
     select max(id) from (select id from social_profiles where id > %s order by id limit %s) batch
 """
 _START_BUILD = """
-    insert into dashboard_rollup_builds (date, started_at) values (%s, %s)
-    on conflict (date) do update set started_at = excluded.started_at, finished = false
+    insert into dashboard_rollup_builds (date, started_at, rule) values (%s, %s, %s)
+    on conflict (date) do update
+    set started_at = excluded.started_at, rule = excluded.rule, finished = false
 """
 _COUNT_BATCH = """
     select count(*) from computed_rollups(%(day)s, %(percent_from)s)
@@ -45,8 +49,9 @@ def parameters(rt: Runtime, day: date) -> dict[str, Any]:
 
 def is_current(rt: Runtime, day: date) -> bool:
     """Whether the rollup was made after the day ended, and no history was imported since."""
-    query = "select finished and started_at >= %s from dashboard_rollup_builds where date = %s"
-    return bool(scalar(rt.db, query, [start_of(day) + _DAY_IS_SETTLED, day]))
+    query = """select finished and started_at >= %s from dashboard_rollup_builds
+        where date = %s and rule = %s"""
+    return bool(scalar(rt.db, query, [start_of(day) + _DAY_IS_SETTLED, day, _RULE]))
 
 
 def source(rt: Runtime, day: date, dry_run: bool) -> str:
@@ -54,8 +59,10 @@ def source(rt: Runtime, day: date, dry_run: bool) -> str:
     if dry_run:  # The real run would first replace a rollup that is not current.
         return STORED if is_current(rt, day) else COMPUTED
     # db:prune may take an old day's rollup while its boards are built. It deletes this row first.
-    query = "select finished from dashboard_rollup_builds where date = %s for key share"
-    return STORED if scalar(rt.db, query, [day]) else COMPUTED
+    query = (
+        "select finished from dashboard_rollup_builds where date = %s and rule = %s for key share"
+    )
+    return STORED if scalar(rt.db, query, [day, _RULE]) else COMPUTED
 
 
 def roll_up_batch(rt: Runtime, day: date, after: int, dry_run: bool) -> tuple[int | None, int]:
@@ -68,7 +75,7 @@ def roll_up_batch(rt: Runtime, day: date, after: int, dry_run: bool) -> tuple[in
     if dry_run:
         return last, scalar(rt.db, _COUNT_BATCH, values)
     if after == 0:
-        rt.db.execute(_START_BUILD, [day, rt.now()])
+        rt.db.execute(_START_BUILD, [day, rt.now(), _RULE])
     rt.db.execute(_DELETE_BATCH, values, prepare=False)
     if last is None:
         rt.db.execute("update dashboard_rollup_builds set finished = true where date = %s", [day])

@@ -6,8 +6,6 @@ alter table dashboard_daily_rollups
     add column views_gained_7d double precision,
     add column views_gained_30d double precision;
 
--- The stored rollups scaled an older change instead of following the straight line. They and the
--- boards stay as they are, but no new board is ranked from them.
-update dashboard_rollup_builds set finished = false;
-insert into dashboard_refresh_requests (reason)
-select 'upgraded' where exists (select from dashboard_rollup_builds);
+-- Which way of working out growth a day's rollup followed. The stored ones scaled an older change.
+-- They and their boards stay as they are, but no new board is ranked from them.
+alter table dashboard_rollup_builds add column rule smallint not null default 1;

@@ -13,7 +13,7 @@ from chalicelib.web.browser import formats
 Tick = tuple[float, str]
 
 _LONGEST_LINE_DAYS = 35
-_NEIGHBOURS = 5
+_NEIGHBOURS = 3
 
 
 class Series(NamedTuple):

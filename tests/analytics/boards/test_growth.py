@@ -170,11 +170,11 @@ def test_the_chart_follows_the_historys_own_rhythm(admin, add, ages, stretches):
     assert [len(line.split()) for line in re.findall('polyline points="(.*?)"', html)] == stretches
 
 
-def test_an_unfinished_rollup_is_replaced_before_it_is_ranked(rt, add, command):
+def test_a_rollup_of_an_earlier_release_is_replaced_before_it_is_ranked(rt, add, command):
     add({8: 1000, 1: 1070})
     command("dashboard:rollup-daily-metrics")
     rt.db.execute("update dashboard_daily_rollups set followers_growth_7d = 1")
-    rt.db.execute("update dashboard_rollup_builds set finished = false")  # As the upgrade does.
+    rt.db.execute("update dashboard_rollup_builds set rule = default")
     assert not rollups.is_current(rt, rt.today() - timedelta(days=1))
     command("dashboard:rollup-global-leaderboards")
     rows = command("leaderboards:show", platform="instagram", metric="followers_growth_7d").out
