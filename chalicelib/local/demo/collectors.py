@@ -7,13 +7,14 @@ from typing import Any
 import requests
 
 from chalicelib.core.clock import system_clock
-from chalicelib.local.demo import creators
+from chalicelib.local.instagram import accounts
 
 _FAULTS = (
     ("scrape_error", "Login required - session expired"),
     ("tab_closed", "The tab was closed before the page had loaded"),
     ("parse_error", "No follower count on the page"),
 )
+_KINDS = {"IMAGE": "image", "CAROUSEL_ALBUM": "carousel", "VIDEO": "reel"}
 
 
 class SimulatedCollector:
@@ -34,8 +35,7 @@ class SimulatedCollector:
         elif random.random() < self._failure_rate:
             self._fail(job, *random.choice(_FAULTS))
         else:
-            result = creators.instagram_result(handle, system_clock())
-            self._post(f"{job['id']}/complete", {"result": result})
+            self._post(f"{job['id']}/complete", {"result": _result_of(handle)})
 
     def _fail(self, job: dict[str, Any], code: str, message: str) -> None:
         self._post(f"{job['id']}/fail", {"error_code": code, "error_message": message})
@@ -43,3 +43,33 @@ class SimulatedCollector:
     def _post(self, path: str, body: dict[str, Any]) -> Any:
         url = f"{self._url}/api/collector/jobs/{path}"
         return self._http.post(url, json=body, timeout=30).json()
+
+
+def _result_of(handle: str) -> dict[str, Any]:
+    """The account that Meta's stand-in shows, as the extension would report it."""
+    account = accounts.invent(handle, system_clock(), posts=12)
+    return {
+        "handle": handle,
+        "canonical_url": f"https://www.instagram.com/{handle}/",
+        "external_id": account["ig_id"],
+        "title": account["name"],
+        "followers_count": account["followers_count"],
+        "following_count": account["follows_count"],
+        "post_count": account["media_count"],
+        "is_private": False,
+        "is_verified": account["followers_count"] > 500_000,
+        "profile_type": "personal" if handle.startswith("personal") else "creator",
+        "profile_data": {"biography": account["biography"], "website": account["website"]},
+        "posts": [
+            {
+                "shortcode": post["permalink"].split("/")[4],
+                "published_at": post["timestamp"],
+                "kind": _KINDS[post["media_type"]],
+                "caption": post["caption"],
+                "like_count": post["like_count"],
+                "comment_count": post["comments_count"],
+                "view_count": post.get("view_count"),
+            }
+            for post in account["media"]
+        ],
+    }

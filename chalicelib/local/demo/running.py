@@ -24,9 +24,10 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings, from_environment
 from chalicelib.local.demo import creators, past
 from chalicelib.local.demo.collectors import SimulatedCollector
+from chalicelib.local.instagram.server import StandIn as InstagramStandIn
 from chalicelib.local.isolation import forget_own_settings
 from chalicelib.local.serve import serve
-from chalicelib.local.youtube.server import StandIn
+from chalicelib.local.youtube.server import StandIn as YouTubeStandIn
 from chalicelib.local.youtube.world import World
 from chalicelib.work import claims, tasks
 
@@ -39,6 +40,9 @@ _COLLECTORS = {
     "Spare tablet": (6, 0.0),
     "Faulty laptop": (1.2, 0.8),
 }
+
+# Far above Meta's real limit, since the demo asks for a day's work every few minutes.
+_CALLS_PER_HOUR = 5000
 
 _STALEST = """
     select id from social_profiles profile where platform = 'instagram' and is_plannable(profile)
@@ -54,31 +58,31 @@ _READY = """The demo is running at {url} (Ctrl-C stops it and deletes its data).
 
 def run_demo(port: int) -> None:
     print("Making up 90 days of history ...", file=sys.stderr)
-    youtube = StandIn.start()
+    clock = past.DemoClock()
+    youtube, instagram = YouTubeStandIn.start(clock), InstagramStandIn.start(clock)
+    instagram.hourly_limit = 2 * _CALLS_PER_HOUR
     youtube.world.invents_channels = True
     with tempfile.TemporaryDirectory(prefix="postbox-demo-") as home:
         forget_own_settings()
         os.environ.update(
-            youtube.environment,
+            youtube.environment | instagram.environment,
+            INSTAGRAM_CALLS_PER_HOUR=str(_CALLS_PER_HOUR),
             POSTBOX_HOME=home,
             ADMIN_REFRESH_SECONDS="3",
             TOKEN_HEALTH_RETEST_WAIT_SECONDS="120",
             no_proxy="*",
         )
-        prepare = partial(_prepare, youtube.world)
+        prepare = partial(_prepare, clock, youtube.world)
         serve(from_environment(Settings), "127.0.0.1", port, schedule=True, prepare=prepare)
 
 
-def _prepare(world: World, rt: Runtime, url: str) -> str:
+def _prepare(clock: past.DemoClock, world: World, rt: Runtime, url: str) -> str:
     # The links stay in view, and the pages show the alerts.
     logging.getLogger("chalicelib").setLevel(logging.ERROR)
     logging.getLogger("chalicelib.work").setLevel(logging.CRITICAL)
     rt.settings.public_url = url
-    fleet = [
-        SimulatedCollector(url, tokens.issue(rt, name, "collector"), *habits)
-        for name, habits in _COLLECTORS.items()
-    ]
-    past.invent(rt, world)
+    issued = {name: tokens.issue(rt, name, "collector") for name in _COLLECTORS}
+    past.invent(rt, clock, world, list(issued.values()))
     two_days_ago = rt.today() - timedelta(days=2)
     _run(rt, "dashboard:rollup-leaderboards", from_=two_days_ago)
     _run(rt, "dashboard:rollup-global-leaderboards", from_=two_days_ago)
@@ -86,11 +90,11 @@ def _prepare(world: World, rt: Runtime, url: str) -> str:
     _run(rt, "youtube:aggregate-publishing-stats")
     _run(rt, "youtube:aggregate-video-stats-tracking", backfill=True)
     _run(rt, "social:queue-daily-instagram")
-    spare = [creators.handle_of(name) for name in past.SPARE_NAMES]
-    _import(rt, [*spare[:8], creators.handle_of("gone_away"), "p/not-a-profile"])
+    spare = creators.SPARE_HANDLES
+    _import(rt, [*spare[:8], "personal_diary.synthetic", "gone_away.synthetic", "p/not-a-profile"])
     _leave_a_dead_task(rt)
-    for collector in fleet:
-        _repeat(collector.work, 0)
+    for name, habits in _COLLECTORS.items():
+        _repeat(SimulatedCollector(url, issued[name], *habits).work, 0)
     _repeat(partial(_stir, rt, world, spare[8:]), 15)
     links = {
         "admin": tokens.issue(rt, "Demo admin", "admin"),

@@ -13,7 +13,11 @@ _MEDIA_TYPES = ("IMAGE", "CAROUSEL_ALBUM", "VIDEO")
 _POSTS_KEPT = 40
 
 
-def invent(handle: str, time: datetime) -> dict[str, Any]:
+def name_of(handle: str) -> str:
+    return f"{handle.removesuffix('.synthetic').replace('_', ' ').title()} (synthetic)"
+
+
+def invent(handle: str, time: datetime, posts: int = _POSTS_KEPT) -> dict[str, Any]:
     """Followers follow a trend, a slow wave, and for some a day of going viral."""
     chance, days = random.Random(handle), (time - _EPOCH) / timedelta(days=1)
     trend = math.tanh(chance.uniform(-0.0008, 0.004) * days)
@@ -26,7 +30,7 @@ def invent(handle: str, time: datetime) -> dict[str, Any]:
         "id": f"17841{chance.randrange(10**12):012}",
         "ig_id": chance.randrange(10**6, 10**11),
         "username": handle,
-        "name": f"{handle.removesuffix('.synthetic').replace('_', ' ').title()} (synthetic)",
+        "name": name_of(handle),
         "biography": "A made-up account. None of these figures is real.",
         "website": "https://example.com/",
         "followers_count": followers,
@@ -34,7 +38,7 @@ def invent(handle: str, time: datetime) -> dict[str, Any]:
         "media_count": max(_POSTS_KEPT, chance.randint(200, 2000) + newest),
         "media": [
             _post(handle, number, _EPOCH + timedelta(days=number * days_apart), likes, time)
-            for number in range(newest, newest - _POSTS_KEPT, -1)
+            for number in range(newest, newest - posts, -1)
         ],
     }
 

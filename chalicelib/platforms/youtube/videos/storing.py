@@ -130,7 +130,7 @@ def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) ->
                 v for v in found.values() if v.view_count is not None and v.id not in removed
             ]
             still_gone = [key for key in asked if key in removed and key not in found]
-            _store_counts(rt, counted, _prepare_day(rt))
+            store_counts(rt, counted)
             for video_id in [video.id for video in counted] + still_gone:
                 del open_ids[video_id]
     except quota.QuotaWait as wait:
@@ -144,6 +144,11 @@ def read_counts(api: Api, video_ids: Sequence[str], removed: Collection[str]) ->
     except quota.QuotaWait as wait:
         # Either bucket can give the counts, so wait for the one that has quota again first.
         raise min([wait, *waits], key=lambda wait: wait.until) from None
+
+
+def store_counts(rt: Runtime, videos: Sequence[VideoCounts]) -> None:
+    """Store today's counts of known videos. Call it outside a transaction."""
+    _store_counts(rt, videos, _prepare_day(rt))
 
 
 def _may_spill(api: Api, videos: int) -> bool:
