@@ -9,16 +9,20 @@ from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.work.run import Run
 
 # The nearest bucket first, then the most followers. Whatever is duty today is left out.
+# Followers are looked up only for the buckets that fit into the room.
 _CANDIDATES = """
-    select (profile).id from {standing}(%(day_start)s)
-    where is_plannable(profile) and is_unread_since(profile, %(day_start)s)
-      and (profile).missing_since is null and not tried and not read_daily
-      and (profile).id not in (select unnest(%(priority_ids)s::bigint[]))
-      and not is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s)
-      and not exists (
-        select from bonus_scrapes where date = %(today)s and social_profile_id = (profile).id)
-    order by days_until_turn(profile, %(bucket)s, %(rotation_days)s),
-        (select followers_count from newest_reading((profile).id)) desc nulls last, (profile).id
+    with nearest as (
+        select (profile).id, days_until_turn(profile, %(bucket)s, %(rotation_days)s) as days
+        from {standing}(%(day_start)s)
+        where is_plannable(profile) and is_unread_since(profile, %(day_start)s)
+          and (profile).missing_since is null and not tried and not read_daily
+          and (profile).id not in (select unnest(%(priority_ids)s::bigint[]))
+          and not is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s)
+          and not exists (
+            select from bonus_scrapes where date = %(today)s and social_profile_id = (profile).id)
+        order by days fetch first (%(room)s) rows with ties)
+    select id from nearest
+    order by days, (select followers_count from newest_reading(nearest.id)) desc nulls last, id
     limit %(room)s
 """
 

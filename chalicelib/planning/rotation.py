@@ -8,6 +8,7 @@ from psycopg.rows import TupleRow
 
 from chalicelib.core.clock import start_of
 from chalicelib.core.runtime import Runtime
+from chalicelib.platforms.interface import Reads
 from chalicelib.platforms.registry import PLATFORMS
 
 _EPOCH = date(1970, 1, 1)
@@ -34,10 +35,14 @@ def parameters(rt: Runtime, platform: str) -> dict[str, Any]:
     }
 
 
+def with_standing(reads: Reads, query: str) -> sql.Composed:
+    """Put the platform's `Reads.standing` function where the query says {standing}."""
+    return sql.SQL(query).format(standing=sql.Identifier(reads.standing))
+
+
 def select(rt: Runtime, platform: str, query: str, **values: Any) -> list[TupleRow]:
-    """The query gets `parameters`, and the platform's `Reads.standing` function as {standing}."""
-    standing = sql.Identifier(PLATFORMS[platform].reads(rt).standing)
-    composed = sql.SQL(query).format(standing=standing)
+    """The query may use {standing} and the `parameters`."""
+    composed = with_standing(PLATFORMS[platform].reads(rt), query)
     return rt.db.execute(composed, parameters(rt, platform) | values, prepare=False).fetchall()
 
 

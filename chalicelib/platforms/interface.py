@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from psycopg.sql import Composable
+
     from chalicelib.core.runtime import Runtime
     from chalicelib.core.settings import Settings
     from chalicelib.profiles.known import Known
@@ -46,11 +48,16 @@ class Platform(NamedTuple):
 
 
 class Duty(NamedTuple):
-    """Profile ids, as the rotation sees them today."""
+    """Planning's query, which a platform's own selects from so that one pass does both.
 
-    due: list[int]  # To be read today, and not read yet.
-    priority: list[int]  # Read every day, and first. Some may have been read already.
-    overdue: list[int]  # Due, and missed on their last turn.
+    It has a row for each plannable profile, with its id, handle and last_scraped_at, and:
+      is_due        whether it is to be read today, and has not been read yet
+      has_priority  whether it is read every day, and first
+      is_overdue    whether it was missed on its last turn
+    """
+
+    query: Composable
+    values: dict[str, Any]
 
 
 class ImportRun(NamedTuple):

@@ -4,30 +4,36 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
+from psycopg.sql import SQL
+
 from chalicelib.collectors import jobs, steering
 from chalicelib.collectors.jobs import Priority
 from chalicelib.core.clock import start_of
 from chalicelib.platforms.instagram.readers import NO_READER, readers
 from chalicelib.platforms.interface import Duty, ImportRun, Reads
-from chalicelib.profiles.columns import id_array
 from chalicelib.profiles.known import Known
 
-# What is due, and what a rate limit left unread, with the priority of its open job. A retry
-# keeps its place in line, and a deferred import queues its own job.
-_UNREAD = """
-    select p.id, job.priority from social_profiles p
-    left join instagram_recent_ends(%(day_start)s, %(waited_since)s, %(requeues)s) recent
-        on recent.handle = p.handle
-    left join collector_jobs job on job.handle = p.handle and job.source = 'instagram'
-        and job.finished_at is null and job.job_type <> 'bonus_scrape'
-    where p.platform = 'instagram' and is_plannable(p) and recent.may_go_again is not false
-      and (p.id = any(%(due)s::bigint[])
-           or recent.rate_limited and (p.last_scraped_at >= recent.ended_at) is not true)
-      and coalesce(job.retries, 0) = 0 and not exists (
+# What is due, and what a rate limit left unread. An open job is asked for again only to raise it,
+# and a retry keeps its place in line. A deferred import queues its own job.
+_TO_QUEUE = SQL("""
+    with unread as (
+        select id, handle, has_priority,
+            case when has_priority or is_overdue then %(urgent)s else %(regular)s end as priority
+        from ({duty}) duty
+        left join instagram_recent_ends(%(day_start)s, %(waited_since)s, %(requeues)s) recent
+            using (handle)
+        where may_go_again is not false
+          and (is_due or rate_limited and (last_scraped_at >= ended_at) is not true))
+    select priority, array_agg(id order by has_priority desc, id) from unread
+    where not exists (
+        select from collector_jobs job
+        where job.handle = unread.handle and source = 'instagram' and finished_at is null
+          and job_type <> 'bonus_scrape' and (job.priority >= unread.priority or retries > 0))
+      and not exists (
         select from import_items
-        where status = 'deferred' and platform = 'instagram' and reference = p.handle)
-    order by p.id
-"""
+        where status = 'deferred' and platform = 'instagram' and reference = unread.handle)
+    group by priority order by priority desc
+""")
 
 _IMPORTS_TO_RESUME = """
     select reference from import_items where status = 'deferred' and platform = 'instagram'
@@ -60,23 +66,11 @@ class InstagramReads(Reads):
         return None if readers(self.rt).can_read else NO_READER
 
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
-        values = self._retry_limits() | {"due": id_array(duty.due)}
-        has_priority, is_urgent = set(duty.priority), set(duty.priority + duty.overdue)
-        urgent, regular = [], []
-        for profile_id, open_priority in self.rt.db.execute(
-            _UNREAD, values, prepare=False
-        ).fetchall():
-            # An open job is asked for again only to raise it.
-            if profile_id in is_urgent:
-                if open_priority is None or open_priority < Priority.URGENT:
-                    urgent.append(profile_id)
-            elif open_priority is None or open_priority < Priority.ROTATION:
-                regular.append(profile_id)
-        if dry_run:
-            return {"queued": len(urgent) + len(regular)}
-        urgent.sort(key=lambda profile_id: profile_id not in has_priority)
-        queued = jobs.queue_profiles(self.rt, urgent, Priority.URGENT)
-        queued += jobs.queue_profiles(self.rt, regular, Priority.ROTATION)
+        priorities = {"urgent": Priority.URGENT.value, "regular": Priority.ROTATION.value}
+        query, values = _TO_QUEUE.format(duty=duty.query), duty.values | self._retry_limits()
+        queued = 0
+        for priority, ids in self.rt.db.execute(query, values | priorities, prepare=False):
+            queued += len(ids) if dry_run else jobs.queue_profiles(self.rt, ids, priority)
         return {"queued": queued}
 
     def queue_first(self, profile_id: int) -> None:

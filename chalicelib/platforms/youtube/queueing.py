@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from psycopg.sql import SQL
+
 from chalicelib.platforms.interface import Duty, ImportRun, NoSpareCapacity, Reads
 from chalicelib.platforms.youtube import importing
 from chalicelib.platforms.youtube.api import quota
@@ -16,13 +18,13 @@ from chalicelib.work.tasks import enqueue
 _CHANNELS_PER_QUOTA_CHECK = 100
 
 # Once a day, so that a channel that is gone costs one try. Only an outage earns another.
-_TO_QUEUE = """
-    select p.id from social_profiles p
-    where p.id = any(%(due)s::bigint[]) and not exists (
+_TO_QUEUE = SQL("""
+    select id, has_priority from ({duty}) duty
+    where is_due and not exists (
         select from youtube_channel_updates
-        where social_profile_id = p.id and date = %(today)s and outcome <> 'unavailable')
-    order by p.last_scraped_at nulls first, p.id
-"""
+        where social_profile_id = duty.id and date = %(today)s and outcome <> 'unavailable')
+    order by last_scraped_at nulls first, id
+""")
 
 _NOTE_PLANNED = """
     insert into youtube_channel_updates (social_profile_id, date) select unnest(%s::bigint[]), %s
@@ -52,13 +54,12 @@ class YouTubeReads(Reads):
         return None if configured_keys(self.rt) else NO_KEY
 
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
-        rt, has_priority = self.rt, set(duty.priority)
-        values = {"due": id_array(duty.due), "today": rt.today()}
-        due = [profile_id for (profile_id,) in rt.db.execute(_TO_QUEUE, values, prepare=False)]
-        priority = [profile_id for profile_id in due if profile_id in has_priority]
-        regular = [profile_id for profile_id in due if profile_id not in has_priority]
+        query, values = _TO_QUEUE.format(duty=duty.query), duty.values | {"today": self.rt.today()}
+        due = self.rt.db.execute(query, values, prepare=False).fetchall()
+        priority = [profile_id for profile_id, has_priority in due if has_priority]
+        regular = [profile_id for profile_id, has_priority in due if not has_priority]
         if not dry_run:
-            rt.db.execute(_NOTE_PLANNED, [id_array(due), values["today"]])
+            self.rt.db.execute(_NOTE_PLANNED, [id_array(priority + regular), values["today"]])
             self._queue_updates(PRIORITY_CHANNEL_QUEUE, priority)
             self._queue_updates(CHANNEL_QUEUE, regular)
         return {"queued": len(due), "priority": len(priority)}
