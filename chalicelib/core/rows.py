@@ -13,7 +13,7 @@ from chalicelib.core.console import printable
 
 # A spreadsheet runs a cell that starts with one of these, or their full-width forms.
 _FORMULA = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
-_WRITTEN_AS_THEY_ARE = {int, float, Decimal, date, type(None)}
+_NUMBERS = {int, float, Decimal}
 
 Rows = Iterable[Sequence[Any]]
 
@@ -37,21 +37,31 @@ def _cell(value: Any) -> Any:
     return plain(value) if isinstance(value, datetime) else value
 
 
-def _cells(column: Sequence[Any]) -> Iterable[Any]:
-    """Most columns need no change, which is quicker to see for all their values at once."""
-    others = set(map(type, column)) - _WRITTEN_AS_THEY_ARE
-    if others == {str} and not any(_FORMULA.match(str(value)) for value in set(column)):
-        return column
-    return map(_cell, column) if others else column
+def _csv_field(value: Any) -> str:
+    """Text is always quoted: where spreadsheets split on ";", bare text could start a new cell."""
+    if type(value) in _NUMBERS:
+        return str(value)
+    text = "" if value is None else str(_cell(value))
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _csv_fields(column: Sequence[Any]) -> Iterable[str]:
+    """Links and days repeat. Writing each once beats csv.writer, which looks at every letter."""
+    types = set(map(type, column)) - {type(None)}
+    if types <= _NUMBERS:
+        return ['""' if value is None else str(value) for value in column]
+    if types <= {str, date}:
+        fields = {value: _csv_field(value) for value in set(column)}
+        return map(fields.__getitem__, column)
+    return map(_csv_field, column)
 
 
 def _write_csv(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
-    # Text is always quoted: where spreadsheets split on ";", bare text could start a new cell.
     csv.writer(out).writerow(columns)
-    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
     rows = iter(rows)
     while batch := list(islice(rows, 1000)):
-        writer.writerows(zip(*map(_cells, zip(*batch, strict=True)), strict=True))
+        lines = zip(*map(_csv_fields, zip(*batch, strict=True)), strict=True)
+        out.write("\r\n".join(map(",".join, lines)) + "\r\n")
 
 
 def _write_json(out: TextIO, columns: Sequence[str], rows: Rows) -> None:

@@ -38,3 +38,10 @@ def test_a_csv_cell_is_the_same_whatever_else_its_column_holds(values):
     header = written("csv", [])
     alone = [written("csv", [(value, 1)]).removeprefix(header) for value in values]
     assert written("csv", [(value, 1) for value in values]) == header + "".join(alone)
+
+
+@given(st.lists(st.tuples(st.text('a",;\n '), st.one_of(st.integers(), st.floats(), st.dates()))))
+def test_harmless_rows_are_written_as_the_csv_module_would(rows):
+    expected = io.StringIO(newline="")
+    csv.writer(expected, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    assert written("csv", rows) == written("csv", []) + expected.getvalue()
