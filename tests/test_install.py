@@ -33,6 +33,6 @@ def test_the_installed_command_runs_the_main_job(tmp_path, monkeypatch, source):
         installation.output("watchers:import", "-", input="instagram.com/nasa\n")
         drain_over_http(server.url, token)
         assert requests.get(f"{server.url}/up_system").status_code == 200
-        assert requests.get(f"{server.url}/admin").status_code in (200, 401)
+        assert requests.get(f"{server.url}/admin").status_code == 200
     (row,) = json.loads(installation.output("profiles:export", "--format", "json"))
     assert (row["handle"], row["followers_count"]) == ("nasa", 15420)

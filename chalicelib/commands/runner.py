@@ -20,7 +20,9 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.work import runs
 from chalicelib.work.run import Paused, Run
 
-_LOCK = "hashtext('postbox command'), hashtext(%s)"
+_TRY_LOCK = "select pg_try_advisory_lock(hashtext('postbox command'), hashtext(%s))"
+_LOCK = "select pg_advisory_lock(hashtext('postbox command'), hashtext(%s))"
+_UNLOCK = "select pg_advisory_unlock(hashtext('postbox command'), hashtext(%s))"
 
 
 def run_command(
@@ -59,17 +61,17 @@ def locked(rt: Runtime, command: Command, waiting: Console | None = None) -> Ite
         yield True
         return
     db = rt.db
-    if not scalar(db, f"select pg_try_advisory_lock({_LOCK})", [command.name]):
+    if not scalar(db, _TRY_LOCK, [command.name]):
         if waiting is None:
             yield False
             return
         waiting.note(f"Waiting for another run of {command.name} to end ...")
-        db.execute(f"select pg_advisory_lock({_LOCK})", [command.name])
+        db.execute(_LOCK, [command.name])
     try:
         yield True
     finally:
         with suppress(psycopg.OperationalError):  # A lost connection has freed it.
-            db.execute(f"select pg_advisory_unlock({_LOCK})", [command.name])
+            db.execute(_UNLOCK, [command.name])
 
 
 def execute(

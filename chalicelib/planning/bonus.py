@@ -84,7 +84,8 @@ def _room_today(rt: Runtime) -> int:
 
 def _candidates(rt: Runtime, platform: str) -> list[int]:
     priority = priority_ids(rt, platform)
-    rows = rotation.select(rt, platform, _CANDIDATES, priority_ids=priority, room=_room_today(rt))
+    query = rotation.with_standing(rt, platform, _CANDIDATES)
+    rows = rotation.select(rt, platform, query, priority_ids=priority, room=_room_today(rt))
     return [profile_id for (profile_id,) in rows]
 
 

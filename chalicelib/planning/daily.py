@@ -29,7 +29,7 @@ def queue_daily(run: Run, platform: str, dry_run: bool) -> None:
         run.console.result(reason)
         return
     values = rotation.parameters(rt, platform) | {"priority_ids": priority_ids(rt, platform)}
-    duty = Duty(rotation.with_standing(reads, _DUTY), values)
+    duty = Duty(rotation.with_standing(rt, platform, _DUTY), values)
     resumed = resume_deferred(rt, platform, reads.imports_to_resume(), dry_run)
     with rt.db.transaction():
         if not dry_run:

@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from psycopg.sql import SQL
+
 from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
@@ -12,32 +14,30 @@ from chalicelib.work.run import Run
 _PACE_WINDOW = timedelta(hours=1)
 _SHORTEST_PACE = timedelta(minutes=1)  # The first few readings must not pass for a pace.
 
-# What the rotation calls for is due even if no planner has run. The two queries below start so.
-_WITH_DUE = """
-    with due as (
-        select (profile).id, (profile).last_scraped_at, not unread as done,
-            unread and ended as failed
-        from {standing}(%(day_start)s),
-            lateral (select is_unread_since(profile, %(day_start)s) as unread) today
-        where is_plannable(profile) and (planned or unread
-            and is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s)))
+# What the rotation calls for is due even if no planner has run.
+_DUE = """
+    select (profile).id, (profile).last_scraped_at, not unread as done, unread and ended as failed
+    from {standing}(%(day_start)s),
+        lateral (select is_unread_since(profile, %(day_start)s) as unread) today
+    where is_plannable(profile) and (planned or unread
+        and is_due(profile, %(day_start)s, %(bucket)s, %(rotation_days)s, %(missing_days)s))
 """
 
-_OVERALL = f"""{_WITH_DUE}
+_OVERALL = SQL("""
     select count(*), count(*) filter (where done), count(*) filter (where failed),
         count(*) filter (where done and last_scraped_at >= %(pace_since)s),
         min(last_scraped_at) filter (where done), max(last_scraped_at) filter (where done)
-    from due
-"""
+    from ({due}) due
+""")
 
-_BY_WORKSPACE = f"""{_WITH_DUE}
+_BY_WORKSPACE = SQL("""
     select workspace.name, count(*), count(*) filter (where done), count(*) filter (where failed),
         max(last_scraped_at) filter (where done)
-    from due join watchers on social_profile_id = due.id
+    from ({due}) due join watchers on social_profile_id = due.id
     join workspaces workspace on workspace.id = workspace_id
     where workspace_id = %(workspace)s or %(workspace)s::bigint is null
     group by workspace.id order by lower(workspace.name)
-"""
+""")
 
 
 class Progress(NamedTuple):
@@ -54,7 +54,8 @@ class Progress(NamedTuple):
 def platform_progress(rt: Runtime, platform: str) -> Progress:
     """Today's duty work on a platform. A profile counts once, however many watch it."""
     now = rt.now()
-    (counts,) = rotation.select(rt, platform, _OVERALL, pace_since=now - _PACE_WINDOW)
+    query = _OVERALL.format(due=rotation.with_standing(rt, platform, _DUE))
+    (counts,) = rotation.select(rt, platform, query, pace_since=now - _PACE_WINDOW)
     due, done, failed, done_lately, first_read, last_read = counts
     waiting = due - done - failed
     if not waiting:
@@ -74,7 +75,8 @@ def workspace_progress(
 
     Workspaces stand in one line, so those still waiting get the platform's estimate.
     """
-    counts = rotation.select(rt, overall.platform, _BY_WORKSPACE, workspace=workspace_id)
+    query = _BY_WORKSPACE.format(due=rotation.with_standing(rt, overall.platform, _DUE))
+    counts = rotation.select(rt, overall.platform, query, workspace=workspace_id)
     rows = []
     for name, due, done, failed, last_read in counts:
         waiting = due - done - failed

@@ -3,12 +3,11 @@
 from datetime import date
 from typing import Any
 
-from psycopg import sql
 from psycopg.rows import TupleRow
+from psycopg.sql import SQL, Composed, Identifier
 
 from chalicelib.core.clock import start_of
 from chalicelib.core.runtime import Runtime
-from chalicelib.platforms.interface import Reads
 from chalicelib.platforms.registry import PLATFORMS
 
 _EPOCH = date(1970, 1, 1)
@@ -35,15 +34,14 @@ def parameters(rt: Runtime, platform: str) -> dict[str, Any]:
     }
 
 
-def with_standing(reads: Reads, query: str) -> sql.Composed:
+def with_standing(rt: Runtime, platform: str, query: str) -> Composed:
     """Put the platform's `Reads.standing` function where the query says {standing}."""
-    return sql.SQL(query).format(standing=sql.Identifier(reads.standing))
+    return SQL(query).format(standing=Identifier(PLATFORMS[platform].reads(rt).standing))
 
 
-def select(rt: Runtime, platform: str, query: str, **values: Any) -> list[TupleRow]:
-    """The query may use {standing} and the `parameters`."""
-    composed = with_standing(PLATFORMS[platform].reads(rt), query)
-    return rt.db.execute(composed, parameters(rt, platform) | values, prepare=False).fetchall()
+def select(rt: Runtime, platform: str, query: str | Composed, **values: Any) -> list[TupleRow]:
+    """The query gets the platform's `parameters` besides these values."""
+    return rt.db.execute(query, parameters(rt, platform) | values, prepare=False).fetchall()
 
 
 def count_overdue(rt: Runtime, platform: str) -> tuple[int, int]:

@@ -28,18 +28,18 @@ def test_a_created_token_has_its_limits_and_is_stored_nowhere(rt, clock, admin):
 
 
 @pytest.mark.parametrize(
-    ("fields", "cause"),
+    ("fields", "status", "cause"),
     [
-        ({"allowed_ips": ["office"]}, "not an IP address"),
-        ({"expires": "2020-01-01"}, "in the past"),
-        ({"workspace": "Ours"}, "Only a read token"),
-        ({"ability": "read", "workspace": "Typo"}, "no such workspace"),
-        ({"ability": "read", "workspace": ""}, "workspace"),
+        ({"allowed_ips": ["office"]}, 422, "not an IP address"),
+        ({"expires": "2020-01-01"}, 422, "in the past"),
+        ({"workspace": "Ours"}, 422, "Only a read token"),
+        ({"ability": "read", "workspace": "Typo"}, 404, "no such workspace"),
+        ({"ability": "read", "workspace": ""}, 422, "workspace"),
     ],
 )
-def test_a_bad_token_is_neither_created_nor_audited(admin, fields, cause):
+def test_a_bad_token_is_neither_created_nor_audited(admin, fields, status, cause):
     reply = admin.post("/api/admin/tokens", **{"name": "A", "ability": "admin"} | fields)
-    assert reply.status in (404, 422) and cause in reply.json["message"]
+    assert reply.status == status and cause in reply.json["message"]
     assert (len(admin.rows("/api/admin/tokens")), admin.rows("/api/admin/audit")) == (1, [])
 
 

@@ -83,7 +83,7 @@ COMMANDS = (
     ),
     Command(
         "admin:prune",
-        "commands.admin_upkeep:prune",
+        "commands.upkeep:prune_admin",
         "Delete expired sessions and CSV files, old command output and old audit entries.",
         schedule="45 * * * *",
         heartbeat="admin_prune",

@@ -29,6 +29,7 @@ from chalicelib.local.isolation import forget_own_settings
 from chalicelib.local.serve import serve
 from chalicelib.local.youtube.server import StandIn as YouTubeStandIn
 from chalicelib.local.youtube.world import World
+from chalicelib.platforms.youtube.queues import CHANNEL_QUEUE
 from chalicelib.work import claims, tasks
 
 log = logging.getLogger(__name__)
@@ -113,11 +114,10 @@ def _import(rt: Runtime, handles: list[str]) -> None:
 
 
 def _leave_a_dead_task(rt: Runtime) -> None:
-    queue = "imports-youtube"
     channel = scalar(rt.db, "select max(id) from social_profiles where platform = 'youtube'")
-    tasks.enqueue(rt, queue, "update_channels", [{"profile_ids": [channel]}])
-    newest = scalar(rt.db, "select max(id) from tasks where queue = %s", [queue])
-    task = claims.claim(rt, queue, seconds=60, max_tries=1, task_id=newest)
+    tasks.enqueue(rt, CHANNEL_QUEUE, "update_channels", [{"profile_ids": [channel]}])
+    newest = scalar(rt.db, "select max(id) from tasks where queue = %s", [CHANNEL_QUEUE])
+    task = claims.claim(rt, CHANNEL_QUEUE, seconds=60, max_tries=1, task_id=newest)
     assert task is not None
     claims.fail(rt, task, max_tries=1, error="A synthetic failure. Retrying this task mends it.")
 
