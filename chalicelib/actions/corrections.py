@@ -6,8 +6,9 @@ from functools import partial
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
-from chalicelib.actions.held_readings import set_aside
+from chalicelib.actions.held_readings import find_set_aside, set_aside
 from chalicelib.actions.listing import Query
+from chalicelib.actions.models import Done, Id
 from chalicelib.actions.reading_selection import (
     WITH_SOURCE,
     ReadingChange,
@@ -21,9 +22,10 @@ from chalicelib.actions.reading_selection import (
 )
 from chalicelib.analytics.boards.refresh import outdate_boards
 from chalicelib.collectors.jobs import lock_queueing
+from chalicelib.core.errors import PostboxError
 from chalicelib.core.fields import ShortText
 from chalicelib.profiles import voiding
-from chalicelib.profiles.voiding import Affected
+from chalicelib.profiles.voiding import Affected, Selection
 
 _BOARDS_FOLLOW = "A rebuild of their boards is queued."
 
@@ -58,6 +60,18 @@ def restore_readings(viewer: Viewer, change: ReadingChange) -> ReadingsChanged:
     restored = _move(viewer, change, partial(voiding.restore, rt, selection))
     boards = _BOARDS_FOLLOW if restored.readings else ""
     return outcome("Restored", restored, _left(voided.count()), boards)
+
+
+def restore_reading(viewer: Viewer, id: Id) -> Done:
+    """Put one voided reading back"""
+    reading = find_set_aside(viewer, id)
+    if reading.state != "voided":
+        raise PostboxError(f"This reading is {reading.state}, not voided.")
+    its_day = Selection(reading.profile_id, None, reading.date, reading.date)
+    restored = _move(viewer, ReadingChange(), partial(voiding.restore, viewer.rt, its_day, id))
+    if not restored.readings:
+        raise PostboxError(f"{reading.date} has another reading now. Void that one first.")
+    return Done(message=outcome("Restored", restored, _BOARDS_FOLLOW).message)
 
 
 def _move(viewer: Viewer, change: ReadingChange, move: Callable[[], Affected]) -> Affected:

@@ -59,7 +59,6 @@ def _change(
 
 
 void = partial(_change, corrections.void_readings, corrections.Voiding)
-restore = partial(_change, corrections.restore_readings, ReadingChange)
 
 
 def _decide(
@@ -86,6 +85,7 @@ def _decide(
 
 accept = partial(_decide, held_readings.accept_reading, held_readings.accept_readings)
 reject = partial(_decide, held_readings.reject_reading, held_readings.reject_readings)
+restore = partial(_decide, corrections.restore_reading, corrections.restore_readings)
 
 
 def lift_bar(run: Run, profile: str, yes: bool) -> None:

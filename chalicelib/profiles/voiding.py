@@ -6,7 +6,6 @@ from uuid import UUID
 
 from psycopg.sql import SQL
 
-from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.columns import COUNTS, id_array
 
@@ -26,7 +25,7 @@ _VOIDABLE = SQL("select * from social_profile_daily_metrics where {}").format(SQ
 # A day has room for one reading: the one that it has, or else the voided one taken last.
 _RESTORABLE = SQL("""
     select distinct on (social_profile_id, date) * from set_aside_readings voided
-    where state = 'voided' and {} and not exists (
+    where state = 'voided' and id = coalesce(%(id)s, id) and {} and not exists (
         select from social_profile_daily_metrics stored
         where stored.social_profile_id = voided.social_profile_id and stored.date = voided.date)
     order by social_profile_id, date, taken_at desc, id desc
@@ -94,7 +93,8 @@ def voidable(rt: Runtime, selection: Selection) -> Affected:
 
 
 def restorable(rt: Runtime, selection: Selection) -> Affected:
-    return _affected(rt, _SUMMARY.format(_RESTORABLE).as_string(), selection._asdict())
+    values = selection._asdict() | {"id": None}
+    return _affected(rt, _SUMMARY.format(_RESTORABLE).as_string(), values)
 
 
 def void(rt: Runtime, selection: Selection, by: str, reason: str) -> Affected:
@@ -102,8 +102,10 @@ def void(rt: Runtime, selection: Selection, by: str, reason: str) -> Affected:
     return _move(rt, _VOIDABLE.as_string(), _VOID.as_string(), values)
 
 
-def restore(rt: Runtime, selection: Selection) -> Affected:
-    return _move(rt, _RESTORABLE.as_string(), _RESTORE.as_string(), selection._asdict())
+def restore(rt: Runtime, selection: Selection, id: int | None = None) -> Affected:
+    """`id` narrows the selection to one set-aside reading."""
+    values = selection._asdict() | {"id": id}
+    return _move(rt, _RESTORABLE.as_string(), _RESTORE.as_string(), values)
 
 
 def _move(rt: Runtime, readings: str, statement: str, values: dict[str, Any]) -> Affected:
@@ -112,7 +114,7 @@ def _move(rt: Runtime, readings: str, statement: str, values: dict[str, Any]) ->
     ((profile_ids,),) = rt.db.execute(lock, values, prepare=False)
     locked = id_array(profile_ids)
     moved = _affected(rt, statement, values | {"locked": locked})
-    scalar(rt.db, "select follow_newest_readings(%s::bigint[], %s)", [locked, rt.now()])
+    rt.db.execute("select follow_newest_readings(%s::bigint[], %s)", [locked, rt.now()])
     return moved
 
 

@@ -53,7 +53,7 @@ COMMANDS = (
         "readings:restore",
         "commands.readings:restore",
         "Put voided readings back, on the days that have no other reading.",
-        _CHANGE,
+        (Option("--id", "One reading, from `readings:held --state voided`.", int), *_CHANGE),
         exclusive=False,
     ),
     Command(

@@ -29,6 +29,9 @@ SUBJECT = Subject(
         Change(
             "reject_reading", "/held-readings/{id}/reject", "actions.held_readings:reject_reading"
         ),
+        Change(
+            "restore_reading", "/held-readings/{id}/restore", "actions.corrections:restore_reading"
+        ),
         Change("accept_readings", "/accept-readings", "actions.held_readings:accept_readings"),
         Change("reject_readings", "/reject-readings", "actions.held_readings:reject_readings"),
         Change("void_readings", "/void-readings", "actions.corrections:void_readings"),
