@@ -17,6 +17,16 @@ from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles import identity
 
+_HANDLES = """
+    select lost_handle, handle_lost_at, array(
+        select handle from earlier_handles where social_profile_id = p.id
+        order by replaced_at desc, handle)
+    from social_profiles p where id = %s
+"""
+
+_IS_PLANNABLE = "select is_plannable(p) from social_profiles p where id = %s"
+_IS_UNERASED = "select sanitized_at is null from social_profiles where id = %s"
+
 
 class NewHandle(Model):
     handle: ShortText = Field(description="A handle or link.")
@@ -34,7 +44,7 @@ class EarlierHandle(Model):
 class HandleTaken(Refusal):
     """The pages answer this with an offer to merge."""
 
-    def __init__(self, profile_id: int, handle: str, other_id: int) -> None:
+    def __init__(self, profile_id: int, handle: str, other_id: int, consequences: str) -> None:
         super().__init__(
             409,
             "handle_taken",
@@ -42,6 +52,7 @@ class HandleTaken(Refusal):
             " If both are the same account, send `merge: true` to make them one.",
         )
         self.profile_id, self.handle, self.other_id = profile_id, handle, other_id
+        self.consequences = consequences
 
 
 class LostHandleFilter(Model):
@@ -55,12 +66,28 @@ class LostHandle(Model):
     handle_lost_at: datetime
 
 
+class Handles(Model):
+    handle: str | None
+    earlier: list[str] = Field(description="The latest first. Search and imports follow them.")
+    lost_handle: str | None
+    handle_lost_at: datetime | None
+
+
 def list_lost_handles(viewer: Viewer, filters: LostHandleFilter) -> Query[LostHandle]:
     """List the tracked profiles whose handle another account has taken, the latest first"""
     source = profiles_in_sight(viewer, filters.workspace)
     profiles = Query(LostHandle, viewer.rt, source, "handle_lost_at desc, id desc")
-    return profiles.where(
-        "missing_since is not null and tracking_enabled and handle_lost_at is not null"
+    # The index social_profiles_unusual has the missing profiles.
+    missing = profiles.where("missing_since is not null and tracking_enabled")
+    return missing.where("handle_lost_at is not null")
+
+
+def show_handles(viewer: Viewer, id: Id) -> Handles:
+    """Show a profile's earlier handles, and whether another account has taken its last one"""
+    profile = find_profile(viewer, id)
+    ((lost_handle, lost_at, earlier),) = viewer.rt.db.execute(_HANDLES, [id])
+    return Handles(
+        handle=profile.handle, earlier=earlier, lost_handle=lost_handle, handle_lost_at=lost_at
     )
 
 
@@ -68,19 +95,21 @@ def set_handle(viewer: Viewer, id: Id, change: NewHandle) -> Done:
     """Point a profile, with its history, at a new handle"""
     rt, label = viewer.rt, find_profile(viewer, id).label
     with rt.db.transaction():
-        platform, _, plannable = _hold_by_handle(rt, id)
+        platform = _hold_by_handle(rt, id).platform
         handle = tracking.one_handle(platform, change.handle)
         other_id = identity.handle_owner(rt, platform.name, handle)
         if other_id is None or other_id == id:
             identity.give_handle(rt, id, handle)
             message = f"{label} is now @{handle}."
         else:
-            _check_merge(rt, other_id, id)
+            if identity.is_erased(rt, other_id):
+                raise PostboxError(f"@{handle} is barred, because its profile was erased.")
+            consequences = describe_merge(viewer, other_id, id)
             if not change.merge:
-                raise HandleTaken(id, handle, other_id)
+                raise HandleTaken(id, handle, other_id, consequences)
             _merge(rt, other_id, id, handle)
             message = f"Merged profile {other_id} into {label}, which is now @{handle}."
-        if plannable and scalar(rt.db, _IS_PLANNABLE, [id]):
+        if scalar(rt.db, _IS_PLANNABLE, [id]):
             tracking.rescrape(rt, id)
     return Done(message=message)
 
@@ -92,8 +121,8 @@ def describe_merge(viewer: Viewer, from_id: int, into_id: int) -> str:
         _check_merge(viewer.rt, from_id, into_id)
     readings, watchers = identity.at_stake(viewer.rt, from_id)
     return (
-        f"{source.label} (profile {from_id}) has {readings:,} readings and is in {watchers:,}"
-        f" workspaces. They go to {target.label} (profile {into_id}), with its posts and fields."
+        f"The history, posts and fields of {source.label} (profile {from_id}; readings:"
+        f" {readings:,}; workspaces: {watchers:,}) go to {target.label} (profile {into_id})."
     )
 
 
@@ -118,13 +147,8 @@ def forget_handle(viewer: Viewer, id: Id, change: EarlierHandle) -> Done:
 
 def erase_renamed_profile(rt: Runtime, profile_id: int) -> None:
     """A task for a profile that has turned out to be an erased account under a new handle."""
-    if scalar(
-        rt.db, "select sanitized_at is null from social_profiles where id = %s", [profile_id]
-    ):
+    if scalar(rt.db, _IS_UNERASED, [profile_id]):
         erasure.erase(rt, profile_id)
-
-
-_IS_PLANNABLE = "select is_plannable(p) from social_profiles p where id = %s"
 
 
 def _hold_by_handle(rt: Runtime, profile_id: int) -> tracking.HeldProfile:

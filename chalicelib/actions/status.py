@@ -35,7 +35,8 @@ _OLDEST_JOB = """
 
 _NEWLY_MISSING = """
     select platform, count(*), (
-        select count(*) from social_profiles p where platform = missing.platform and is_plannable(p))
+        select count(*) from social_profiles p
+        where platform = missing.platform and is_plannable(p))
     from social_profiles missing where missing_since > %s and is_plannable(missing)
     group by platform having count(*) >= %s order by platform
 """

@@ -76,10 +76,9 @@ begin
         perform count_not_found(v_profile.id, (p_policy -> 'missing_after_days')::integer, p_now);
         -- Two collectors agree, so neither is to blame.
         update collector_failures set is_about_profile = true
-        where job_id in (job.id, job.second_opinion_on) and error_code = 'not_found' and exists (
-            select from collector_jobs first
-            where first.id = job.second_opinion_on and first.error_code = 'not_found'
-              and first.collector_client_id <> job.collector_client_id);
+        where job_id in (job.id, job.second_opinion_on) and error_code = 'not_found' and (
+            select error_code = 'not_found' and collector_client_id <> job.collector_client_id
+            from collector_jobs where id = job.second_opinion_on);
         if found then
             return;
         end if;

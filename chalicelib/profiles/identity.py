@@ -19,10 +19,6 @@ _AT_STAKE = """
         (select count(*) from watchers where social_profile_id = %(id)s)
 """
 
-_EARLIER_HANDLES = """
-    select handle from earlier_handles where social_profile_id = %s order by replaced_at desc, handle
-"""
-
 _LOST_HANDLES = """
     select p.id, array(
         select name from watchers join workspaces w on w.id = workspace_id
@@ -39,10 +35,6 @@ def handle_owner(rt: Runtime, platform: str, handle: str) -> int | None:
     """
     owner: int | None = scalar(rt.db, query, {"platform": platform, "handle": handle})
     return owner
-
-
-def earlier_handles(rt: Runtime, profile_id: int) -> list[str]:
-    return [handle for (handle,) in rt.db.execute(_EARLIER_HANDLES, [profile_id])]
 
 
 def lost_handles(rt: Runtime) -> list[tuple[int, list[str]]]:

@@ -28,6 +28,7 @@ $$;
 -- A watcher's row is moved rather than made anew, so that what a workspace keeps on it stays.
 create or replace function merge_watchers(p_from bigint, p_into bigint)
 returns void language sql as $$
+    select merge_rosters(p_from, p_into);
     update watchers moved set social_profile_id = p_into
     where social_profile_id = p_from and not exists (
         select from watchers where social_profile_id = p_into and workspace_id = moved.workspace_id)

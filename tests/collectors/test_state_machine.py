@@ -14,6 +14,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from chalicelib.core.clock import start_of
 from tests.support.collector import Collector, add_jobs, handle_of
 
 CLIENTS = st.integers(0, 1)
@@ -31,6 +32,7 @@ class Job:
     holder: int | None = None
     expires: datetime | None = None
     excluded: tuple | None = None
+    doubted: tuple | None = None  # For a second opinion: who gave the first, and until when.
 
 
 def test_the_queue_follows_its_model(rt, clock):
@@ -42,7 +44,9 @@ def test_the_queue_follows_its_model(rt, clock):
     class Machine(RuleBasedStateMachine):
         def __init__(self):
             super().__init__()
-            rt.db.execute("delete from collector_jobs")
+            rt.db.execute("delete from collector_jobs; delete from social_profiles")
+            rt.db.execute("delete from collector_failures")
+            self.read = set()
             self.jobs, self.leased, self.places = [], [], itertools.count()
 
         @rule(handle=st.sampled_from("xyz"), priority=st.sampled_from([-10, 10, 30]))
@@ -86,8 +90,13 @@ def test_the_queue_follows_its_model(rt, clock):
         def end_lease(self, job, code):
             if code is None:
                 job.status = "completed"
+                self.read.add(job.handle)
             elif code in ("not_found", "rate_limited") or job.attempts == 3:
                 job.status = "failed"
+                is_confirmed = job.doubted and job.doubted[0] != job.holder
+                if code == "not_found" and job.handle in self.read and not is_confirmed:
+                    doubted = (job.holder, start_of(clock.now.date() + timedelta(days=1)))
+                    self.jobs.append(Job(job.handle, 30, next(self.places), doubted=doubted))
             else:
                 job.status, job.place = "queued", next(self.places)
                 job.priority, job.retries = min(job.priority, 0), job.retries + 1
@@ -102,7 +111,10 @@ def test_the_queue_follows_its_model(rt, clock):
                 job
                 for job in self.jobs
                 if job.status == "queued"
-                and not (job.excluded and job.excluded[0] == client and job.excluded[1] > clock.now)
+                and not any(
+                    kept and kept[0] == client and kept[1] > clock.now
+                    for kept in (job.excluded, job.doubted)
+                )
             ]
             if not line:
                 assert real is None

@@ -4,6 +4,7 @@ from chalicelib.web.declared.kinds import Change, Read, Subject
 
 SUBJECT = Subject(
     for_readers=(
+        Read("show_handles", "/profiles/{id}/handles", "actions.identity:show_handles"),
         Read(
             "list_lost_handles",
             "/lost-handles",

@@ -44,6 +44,7 @@ def test_a_public_result_is_stored_and_echoed(rt, collector, clock):
 
 
 def test_a_private_profiles_unknown_counts_are_null(rt, collector):
+    rt.settings.doubt_most_followers = 2**41
     result = {
         "handle": "@Example",
         "canonical_url": "https://www.instagram.com/example/",
