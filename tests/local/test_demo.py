@@ -29,5 +29,6 @@ def test_the_demo_moves_and_leaves_the_users_own_settings_alone(tmp_path):
         eventually(lambda: demo.rows("/api/v1/progress")[0]["done"])
         eventually(lambda: any(row["left"] < row["limit"] for row in demo.rows("/api/admin/quota")))
         eventually(lambda: any(row["errors"] for row in demo.rows("/api/admin/collectors")))
+        assert not any("queue_age" in row["key"] for row in demo.rows("/api/admin/alerts"))
     assert [path.name for path in tmp_path.iterdir()] == ["serve.log"]
     assert "ERROR" not in (tmp_path / "serve.log").read_text()

@@ -26,6 +26,7 @@ from chalicelib.platforms.youtube.channels.updates import fetch_channels, store_
 from chalicelib.platforms.youtube.related.search import request_related
 from chalicelib.platforms.youtube.videos.storing import read_details, store_counts
 from chalicelib.platforms.youtube.videos.sync import request_sync
+from chalicelib.work import claims
 
 DAYS = 90
 VIDEO_DAYS = 30
@@ -112,6 +113,9 @@ def _read_channels(rt: Runtime, clock: DemoClock, channels: list[Channel]) -> No
         counted = [video for video in videos if video.id in known and chance.random() > 0.02]
         store_counts(rt, [VideoCounts.model_validate(stats_resource(v, now)) for v in counted])
         known.update(new)
+    # The pictures are copied today. Tasks that seemed a month overdue would raise an alert.
+    while task := claims.claim(rt, "thumbnails", seconds=60, max_tries=1, task_id=None):
+        claims.defer(rt, task, until=system_clock())
     clock.set_back = timedelta()
     request_sync(rt, profile_ids)
     request_related(rt, profile_ids)
