@@ -19,6 +19,13 @@ _AT_STAKE = """
         (select count(*) from watchers where social_profile_id = %(id)s)
 """
 
+_ONCE_NAMED = """
+    select social_profile_id from earlier_handles where starts_with(handle, %(start)s)
+    union
+    select id from social_profiles
+    where lost_handle is not null and starts_with(lost_handle, %(start)s)
+"""
+
 _LOST_HANDLES = """
     select p.id, array(
         select name from watchers join workspaces w on w.id = workspace_id
@@ -35,6 +42,11 @@ def handle_owner(rt: Runtime, platform: str, handle: str) -> int | None:
     """
     owner: int | None = scalar(rt.db, query, {"platform": platform, "handle": handle})
     return owner
+
+
+def once_named(rt: Runtime, start: str) -> list[int]:
+    """The profiles with an earlier or a lost handle that starts like this."""
+    return [id for (id,) in rt.db.execute(_ONCE_NAMED, {"start": start}, prepare=False)]
 
 
 def lost_handles(rt: Runtime) -> list[tuple[int, list[str]]]:
