@@ -1,33 +1,22 @@
-"""Importing lists, and what became of them."""
+"""What became of imported lists."""
 
-import io
 from datetime import datetime
 from typing import Literal
 
-from pydantic import Field, InstanceOf
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
-from chalicelib.actions.models import Done, Id
-from chalicelib.core.errors import UsageError
-from chalicelib.core.fields import Model, ShortText, Text
-from chalicelib.imports import runs
-from chalicelib.imports.lists import ProfileList, read_list
-from chalicelib.imports.subscriptions import unpacked
-from chalicelib.imports.tables import text_lines
-from chalicelib.platforms.registry import PLATFORMS
+from chalicelib.actions.models import Id
+from chalicelib.core.fields import Model
 from chalicelib.profiles.columns import Platform
 
-ItemStatus = Literal["waiting", "deferred", "done", "failed"]
-
-_BAD_ROWS_SHOWN = 200
-_MOST_ROWS = 200_000  # What a request's 29 s hold, with room to spare.
+ItemStatus = Literal["waiting", "deferred", "done", "failed", "duplicate"]
 
 _RUN_DETAILS = """
     select id, total, done, failed, deferred, total - done - failed - deferred as waiting,
         case when finished_at is null then 'running' else 'finished' end as state,
-        created_at, finished_at,
+        created_at, finished_at, notes,
         (select name from workspaces where id = page.workspace_id) as workspace,
         (select name from users where id = page.created_by) as created_by
     from page left join lateral (
@@ -35,47 +24,33 @@ _RUN_DETAILS = """
         where page.finished_at is null and run_id = page.id and status = 'deferred') items on true
 """
 
-# An item that waits for a browser says so.
+# An item that waits for a browser says so, and every code comes with words.
 _ITEM_DETAILS = """
     select position, line, platform, reference, status,
         coalesce(error_code, need.code) as error_code,
-        coalesce(error_message, need.reason) as error_message
+        coalesce(error_message, need.reason, case error_code
+            when 'blocked' then 'this profile is blocked'
+            when 'sanitized' then 'this profile was erased'
+            when 'erased' then 'this profile was erased'
+            when 'not_found' then 'there is no such profile'
+            when 'rate_limited' then 'the platform asked for a pause; it is tried again later'
+            when 'attempts_exhausted' then 'every attempt to read it failed'
+            when 'cancelled' then 'its reading was cancelled'
+            else replace(error_code, '_', ' ') end) as error_message
     from page left join browser_need(platform, reference) need on status = 'waiting'
 """
 
 
-class NewImport(Model):
-    text: Text = Field("", exclude=True, description="A list of links, CSV or TSV.")
-    file: SkipJsonSchema[InstanceOf[bytes] | None] = Field(None, exclude=True)  # From the form.
-    workspace: ShortText = Field("default", description="Created if new.")
-    platform: Platform | None = Field(None, description="The platform of bare handles.")
-    sync_videos: bool = False
-    dry_run: bool = False
-
-
-class BadRow(Model):
-    line: int
-    text: str
-    reason: str
-
-
-class Imported(Done):
-    id: int | None = Field(description="Null after a dry run.")
-    queued: int
-    watched: int = Field(description="Read recently, so watched without a scrape.")
-    duplicates: int
-    bad_rows: list[BadRow] = Field(description=f"The first {_BAD_ROWS_SHOWN}.")
-
-
 class ImportRun(Model):
     id: int
-    workspace: str
+    workspace: str | None = Field(description="Null if the list names several.")
     created_by: str
     total: int
     done: int
     failed: int
     created_at: datetime
     finished_at: datetime | None
+    notes: list[str] = Field(description="How the list was understood.")
 
 
 class ItemFilter(Model):
@@ -89,45 +64,6 @@ class ImportItem(Model):
     status: ItemStatus
     error_code: str | None
     error_message: str | None
-
-
-def start_import(viewer: Viewer, profiles: ProfileList, new: NewImport) -> runs.Outcome:
-    """Import a list that has been read already. The command line streams its own, of any size."""
-    return runs.import_profiles(
-        viewer.rt,
-        profiles,
-        new.workspace,
-        sync_videos=new.sync_videos,
-        dry_run=new.dry_run,
-        created_by=viewer.user_id,
-    )
-
-
-def reasons_to_wait(viewer: Viewer, profiles: ProfileList) -> list[str]:
-    """Why platforms that the list names cannot be read now."""
-    names = sorted({link.platform for link in profiles.lines})
-    return [reason for name in names if (reason := PLATFORMS[name].reads(viewer.rt).why_unread())]
-
-
-def import_profiles(viewer: Viewer, new: NewImport) -> Imported:
-    """Start tracking the profiles in a list"""
-    if bool(new.text.strip()) == bool(new.file):
-        raise UsageError("Either paste a list or choose a file.")
-    with unpacked(io.BytesIO(new.file or new.text.encode())) as file:
-        profiles = read_list(text_lines(file), new.platform)
-    if len(profiles.lines) + len(profiles.bad_rows) > _MOST_ROWS:
-        raise UsageError(f"The list has over {_MOST_ROWS:,} rows. Use `postbox watchers:import`.")
-    outcome = start_import(viewer, profiles, new)
-    bad_rows = [BadRow(**row._asdict()) for row in outcome.bad_rows[:_BAD_ROWS_SHOWN]]
-    if not outcome.is_usable:
-        reasons = (f"Line {row.line}: {row.reason}." for row in bad_rows[:3])
-        raise UsageError(" ".join(["The list has no usable row.", *reasons]))
-    message = outcome.summary
-    for reason in reasons_to_wait(viewer, profiles):
-        message += f" {reason} Its profiles wait until that changes."
-    return Imported(
-        **vars(outcome) | {"message": message, "id": outcome.run_id, "bad_rows": bad_rows}
-    )
 
 
 def list_imports(viewer: Viewer) -> Query[ImportRun]:

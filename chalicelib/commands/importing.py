@@ -1,25 +1,27 @@
 """The import commands: each reads a file, hands it to its importer and prints the outcome."""
 
-from collections.abc import Iterator
+import gc
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from chalicelib.actions import imports
+from chalicelib.actions import importing, imports
 from chalicelib.actions.scope import command_line
 from chalicelib.commands.printing import looking_up, print_rows
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.refusals import validated
 from chalicelib.core.rows import write_rows
 from chalicelib.imports import backfill, tokens
-from chalicelib.imports.history import read_history
-from chalicelib.imports.lists import read_list
+from chalicelib.imports.choices import parse_columns
+from chalicelib.imports.files import open_table
+from chalicelib.imports.history import history_columns, read_history
+from chalicelib.imports.lists import Layout, Unclear, read_list
+from chalicelib.imports.outcomes import Outcome
 from chalicelib.imports.sanctum import read_tokens
-from chalicelib.imports.subscriptions import unpacked
-from chalicelib.imports.tables import BadRow, text_lines
+from chalicelib.imports.tables import BadRow
 from chalicelib.work.run import Run
 
-_LINES_A_STEP = 1000
 _PROGRESS = ("workspace", "state", "total", "done", "failed", "waiting", "deferred")
 _HAS_A_PROBLEM = """(status in ('failed', 'deferred')
     or status = 'waiting' and exists (select from browser_need(platform, reference)))"""
@@ -27,24 +29,41 @@ _NOTHING_USABLE = "The file has no usable row. Nothing was imported."
 
 
 def import_watchers(
-    run: Run, file: BinaryIO, workspace: str, platform: str | None, sync_videos: bool, dry_run: bool
+    run: Run, file: BinaryIO, column: tuple[str, ...], yes: bool, **options: Any
 ) -> None:
-    options = {"workspace": workspace, "sync_videos": sync_videos, "dry_run": dry_run}
-    new = validated(imports.NewImport, options)
-    with unpacked(file) as content, _reading(run, content) as lines:
-        profiles = read_list(lines, platform)
-    with run.console.progress(f"Queueing {len(profiles.lines):,} profiles"):
-        outcome = imports.start_import(command_line(run.rt), profiles, new)
-    for row in outcome.bad_rows:
-        _report(run, row)
+    new = validated(importing.NewImport, options | {"columns": parse_columns(column)})
+    viewer = command_line(run.rt)
+    try:
+        with run.console.progress("Reading"), _without_collecting():
+            profiles, layout = read_list(file.read(), new.choices())
+    except Unclear as doubt:
+        _tell(run, _samples(doubt.layout))
+        raise PostboxError(f"{doubt} For example: --column B=instagram") from None
+    _tell(run, layout.describe())
+
+    def store() -> Outcome:
+        with run.console.progress(f"Storing {len(profiles.entries):,} rows"), _without_collecting():
+            return importing.start_import(viewer, profiles, layout, new)
+
+    outcome = store()
+    run.counts["bad_rows"] += len(outcome.bad_rows)
+    _tell(run, map(_about, sorted(outcome.bad_rows + outcome.repeated, key=lambda row: row.line)))
     if not outcome.is_usable:
         raise PostboxError(_NOTHING_USABLE)
+    _tell(run, outcome.notes)
+    if outcome.leaving:
+        write_rows(run.console.out, "table", ("workspace", "leaves"), outcome.leaving)
+        if not new.dry_run:
+            run.console.confirm(f"{importing.about_leaving(outcome)} Go ahead?", yes)
+            new.confirm = outcome.leaving_digest
+            outcome = store()
+        run.counts["leaving"] = len(outcome.leaving)
+        run.console.result(importing.about_leaving(outcome))
     run.counts.update(queued=outcome.queued, watched=outcome.watched, duplicates=outcome.duplicates)
     run.console.result(outcome.summary)
-    if outcome.queued and not dry_run:
+    if outcome.queued and outcome.run_id:
         run.console.note(f"The rest runs in the background: postbox imports:show {outcome.run_id}")
-    for reason in imports.reasons_to_wait(command_line(run.rt), profiles):
-        run.console.note(f"{reason} Its profiles wait until that changes.")
+    _tell(run, importing.reasons_to_wait(viewer, profiles))
 
 
 def import_metrics(
@@ -52,26 +71,41 @@ def import_metrics(
     file: BinaryIO,
     workspace: str,
     platform: str | None,
+    column: tuple[str, ...],
+    sheet: str | None,
+    encoding: str | None,
     date_order: str | None,
     replace: bool,
+    dry_run: bool,
 ) -> None:
-    with _reading(run, file) as lines:
-        rows = read_history(lines, run.rt.today(), platform, date_order)
-        outcome = backfill.import_history(run.rt, rows, workspace, partial(_report, run), replace)
+    table = open_table(file.read(), sheet, encoding)
+    try:
+        columns = history_columns(table, parse_columns(column))
+        run.console.note(columns.describe())
+        rows = read_history(columns, run.rt.today(), platform, date_order)
+        with run.console.progress("Storing"):
+            report = partial(_report, run)
+            outcome = backfill.import_history(run.rt, rows, workspace, report, replace, dry_run)
+    finally:
+        _tell(run, table.notes)
     if not outcome.profiles:
         raise PostboxError(_NOTHING_USABLE)
     run.counts.update(vars(outcome))
     run.console.result(
-        f"{outcome.stored} readings stored, {outcome.unchanged} already known,"
-        f" {outcome.profiles} profiles watched, {run.counts['bad_rows']} bad rows."
+        f"{'Dry run: ' if dry_run else ''}{outcome.stored} readings stored,"
+        f" {outcome.unchanged} already known, {outcome.profiles} profiles watched,"
+        f" {run.counts['bad_rows']} bad rows."
     )
     if outcome.differing:
         fate = "They were replaced." if replace else "They were kept; --replace takes the file's."
+        fate = fate.replace("were", "would be") if dry_run else fate
         run.console.note(f"{outcome.differing} days were stored with other counts. {fate}")
 
 
-def import_tokens(run: Run, file: BinaryIO, date_order: str | None) -> None:
-    found = read_tokens(text_lines(file), date_order)
+def import_tokens(run: Run, file: BinaryIO, encoding: str | None, date_order: str | None) -> None:
+    table = open_table(file.read(), None, encoding)
+    found = read_tokens(table, date_order)
+    _tell(run, table.notes)
     outcome = tokens.import_tokens(run.rt, found.tokens)
     for row in sorted(found.bad_rows + outcome.bad_rows):
         _report(run, row)
@@ -103,10 +137,12 @@ def show_import(run: Run, id: int, all: bool, format: str) -> None:
     (progress,) = imports.list_imports(viewer).only(id=id).pick(_PROGRESS)
     workspace, state, total, done, failed, waiting, deferred = progress
     run.console.note(
-        f"Import {id} into {workspace} is {state}: {done} of {total} done, {failed} failed,"
-        f" {waiting} waiting, {deferred} deferred."
+        f"Import {id} into {workspace or 'several workspaces'} is {state}:"
+        f" {done} of {total} done, {failed} failed, {waiting} waiting, {deferred} deferred."
     )
-    if not all:
+    if all:
+        _tell(run, imports.show_import(viewer, id).notes)
+    else:
         items = items.where(_HAS_A_PROBLEM)
     outcome = ("status", "error_code", "error_message")
     rows = items.ordered_by("line, position").pick(("line", "platform", "reference", *outcome))
@@ -114,26 +150,31 @@ def show_import(run: Run, id: int, all: bool, format: str) -> None:
 
 
 @contextmanager
-def _reading(run: Run, file: BinaryIO) -> Iterator[Iterator[str]]:
-    """The file's lines, with a progress bar."""
-    size = None
-    if file.seekable():
-        start = file.tell()
-        size = file.seek(0, 2) - file.seek(start)
-    with run.console.progress("Reading", size) as advance:
+def _without_collecting() -> Iterator[None]:
+    """A large list makes millions of objects, none of them garbage, which Python would rescan."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
-        def lines() -> Iterator[str]:
-            characters = 0
-            for number, line in enumerate(text_lines(file), 1):
-                characters += len(line)
-                if number % _LINES_A_STEP == 0:
-                    advance(characters)
-                    characters = 0
-                yield line
 
-        yield lines()
+def _samples(layout: Layout) -> Iterator[str]:
+    for _, columns in layout.blocks[:5]:
+        for column in columns:
+            yield f"Column {column.label}: {', '.join(cell[:40] for cell in column.cells[:3])}"
+    yield from layout.remarks()
+
+
+def _tell(run: Run, notes: Iterable[str]) -> None:
+    for note in notes:
+        run.console.note(note)
+
+
+def _about(row: BadRow) -> str:
+    return f"Line {row.line}: {row.reason}: {row.text}"
 
 
 def _report(run: Run, row: BadRow) -> None:
     run.counts["bad_rows"] += 1
-    run.console.note(f"Line {row.line}: {row.reason}: {row.text}")
+    run.console.note(_about(row))

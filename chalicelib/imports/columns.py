@@ -18,7 +18,7 @@ ROLES = {name: f"{platform.label} accounts" for name, platform in PLATFORMS.item
     "creator": "the creator's name",
     "workspace": "the workspace",
     "field": "a field",
-    "ignore": "left out",
+    "ignore": "nothing",
 }
 ACCOUNT_ROLES = ("account", *PLATFORMS)
 
@@ -94,7 +94,9 @@ def decide(block: Block, columns: list[Column]) -> str | None:
     taken: set[str] = set()
     seen: list[list[Link]] = []
     # The user's choice comes first, and "Creator" before "Name".
-    for column in sorted(columns, key=lambda c: (not c.is_chosen, "creator" not in c.heading.lower())):
+    for column in sorted(
+        columns, key=lambda c: (not c.is_chosen, "creator" not in c.heading.lower())
+    ):
         role = column.role
         is_second = role in ("creator", "workspace", "platform") and role in taken
         is_idle = role == "platform" and all(other.role != "account" for other in columns)

@@ -73,7 +73,8 @@ def split_blocks(
     elif heading_row and all(line != heading_row for line, _ in rows):
         raise UsageError(f"Row {heading_row} is empty, so --heading-row cannot name it.")
     block = Block(0, [], platform)
-    blocks, skipped, previous = [block], [], 0
+    blocks, previous = [block], 0
+    skipped: list[int] = []
     for row in rows:
         line, cells = row
         after_gap, previous = line > previous + 1, line
@@ -101,9 +102,8 @@ def split_blocks(
 def _section(cells: list[str], is_first: bool) -> str | None:
     """The site that a line like "YouTube:" starts. "@YouTube" and "youtube" are accounts."""
     text = "".join(cells)
-    if len(text) > 30 or re.search(r"[@/.\d]", text) or (text.islower() and not is_first):
-        return site_named(text) if text.endswith(":") and len(text) <= 30 else None
-    return site_named(text)
+    is_handle = re.search(r"[@/._\d]", text) or (text.isalpha() and text.islower() and not is_first)
+    return None if is_handle else site_named(text)
 
 
 def _find_headings(rows: list[Row], platform: str | None) -> int:
@@ -116,12 +116,13 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
     widths = [sum(map(bool, cells)) for _, cells in above]
     for index, (line, cells) in enumerate(above):
         below = rows[index + 1][1] if index + 1 < len(rows) else []
+        if widths[index] < 2:
+            continue
+        # Where the next row names a platform in the same place, both give their own platform.
         if any(site_named(a) and site_named(b) for a, b in zip(cells, below, strict=False)):
-            if widths[index] > 1 and sum(map(bool, below)) > 1:
-                return 0 if index == 0 else _first_full_row(above[:index], rows)
-        elif _names_accounts(cells) and widths[index] > 1:
-            if sum(width >= widths[index] for width in widths[:index]) < 2:
-                return line
+            return _first_full_row(above[:index], rows)
+        if _names_accounts(cells) and sum(width >= widths[index] for width in widths[:index]) < 2:
+            return line
     if line := _first_full_row(above, rows):
         return line
     for line, cells in above:  # A list of one column.

@@ -36,8 +36,8 @@ class Layout:
         for block, columns in self.blocks[:_SHOWN]:
             if block.headings or len(columns) > 1:
                 where = f"Headings in row {block.line}" if block.headings else "No headings"
-                roles = "; ".join(f"{column.label} is {ROLES[column.role]}" for column in columns)
-                lines.append(f"{where}: {roles.replace(' is accounts', ' has accounts')}.")
+                roles = "; ".join(f"{column.label} as {ROLES[column.role]}" for column in columns)
+                lines.append(f"{where}: took {roles}.")
         return lines + self.remarks()
 
     def remarks(self) -> list[str]:
@@ -116,7 +116,9 @@ def _field_names(columns: list[Column]) -> Mapping[str, int]:
     for column in columns:
         if column.role == "field":
             name = " ".join(unguarded(column.heading).split())
-            name = name[len(FIELD_PREFIX) :].strip() if name.lower().startswith(FIELD_PREFIX) else name
+            name = (
+                name[len(FIELD_PREFIX) :].strip() if name.lower().startswith(FIELD_PREFIX) else name
+            )
             name = name or f"Column {column.letter}"
             seen[name.lower()] += 1
             places[name if seen[name.lower()] == 1 else f"{name} ({column.letter})"] = column.place
@@ -140,7 +142,9 @@ def _entries(block: Block, columns: list[Column], fields: list[int | None]) -> I
     accounts = [(c.place, c.role) for c in columns if c.role in ACCOUNT_ROLES]
     texts = [_name_place(columns), places.get("workspace"), *fields]
     sites = [site for column in columns if (site := site_named(column.heading))]
-    nothing = NO_ACCOUNT + (f", and Postbox does not read {sites[0]}" if sites and not accounts else "")
+    nothing = NO_ACCOUNT + (
+        f", and Postbox does not read {sites[0]}" if sites and not accounts else ""
+    )
     for line, cells in block.rows:
         found: Accounts = []
         if block.headings and has_slipped(cells, block.headings, width):

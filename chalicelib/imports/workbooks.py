@@ -117,7 +117,9 @@ def _rows(sheet: CalamineSheet, targets: _Targets) -> Iterator[Row]:
 
 def _text(value: Any) -> str:
     if type(value) is str:
-        return (value if value.isascii() and "\0" not in value else INVISIBLE.sub("", value)).strip()
+        return (
+            value if value.isascii() and "\0" not in value else INVISIBLE.sub("", value)
+        ).strip()
     if type(value) is float:
         return str(int(value)) if value.is_integer() else f"{value:.15g}"
     return str(value)

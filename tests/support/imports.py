@@ -2,12 +2,14 @@
 
 from chalicelib.actions.imports import list_imports
 from chalicelib.actions.scope import command_line
+from chalicelib.imports.choices import Choices
 from chalicelib.imports.lists import read_list
 from chalicelib.imports.runs import import_profiles
 
 
 def import_handles(rt, *handles, workspace="default"):
-    return import_profiles(rt, read_list(f"instagram.com/{h}" for h in handles), workspace)
+    profiles, _ = read_list("\n".join(f"instagram.com/{h}" for h in handles).encode(), Choices())
+    return import_profiles(rt, profiles, workspace)
 
 
 def progress(rt):

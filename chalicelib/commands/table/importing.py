@@ -7,6 +7,8 @@ from chalicelib.profiles.columns import PLATFORMS
 
 _WORKSPACE = Option("--workspace", "Who watches the profiles; created if new.", default="default")
 _PLATFORM = Option("--platform", "The platform of bare handles.", PLATFORMS)
+_SHEET = Option("--sheet", "Which sheet of a workbook; by default the first that holds something.")
+_ENCODING = Option("--encoding", "The text's encoding, such as cp1251; by default it is detected.")
 _DATE_ORDER = Option(
     "--date-order", "How to read 01/02/2024, if the file's other dates do not show.", ("dmy", "mdy")
 )
@@ -19,11 +21,22 @@ COMMANDS = (
         (
             Option(
                 "FILE",
-                "A list, CSV, Takeout, OPML or NewPipe file; `-` is standard input.",
+                "A list, CSV, .xlsx or an app's export of subscriptions; `-` is standard input.",
                 BinaryIO,
             ),
             _WORKSPACE,
             _PLATFORM,
+            Option(
+                "--column",
+                "HEADING=ROLE or LETTER=ROLE. The roles are instagram, youtube, account, platform,"
+                " creator, workspace, field and ignore.",
+                multiple=True,
+            ),
+            Option("--heading-row", "The row of the headings, or 0 for none.", int, minimum=0),
+            _SHEET,
+            _ENCODING,
+            Option("--sync", "Also take out whoever the list lacks, after showing who.", bool),
+            YES,
             Option("--sync-videos", "Also track the YouTube channels' videos.", bool),
             DRY_RUN,
         ),
@@ -42,7 +55,7 @@ COMMANDS = (
         "Show an import's progress, and its failed and deferred items with their reasons.",
         (
             Option("ID", "The import's number.", int),
-            Option("--all", "Also list the waiting and done items.", bool),
+            Option("--all", "Also list the other items, and how the list was read.", bool),
             FORMAT,
         ),
         exclusive=False,
@@ -72,13 +85,22 @@ COMMANDS = (
         "commands.importing:import_metrics",
         "Load history, creating and watching its profiles. By default it only fills gaps.",
         (
-            Option("FILE", "CSV with url, date, followers_count and other counts.", BinaryIO),
+            Option("FILE", "CSV or .xlsx with a profile, a date and counts in each row.", BinaryIO),
             _WORKSPACE,
             _PLATFORM,
+            Option(
+                "--column",
+                "HEADING=ROLE or LETTER=ROLE. The roles are url, platform, date, ignore, and the"
+                " counts, such as followers_count.",
+                multiple=True,
+            ),
+            _SHEET,
+            _ENCODING,
             _DATE_ORDER,
             Option(
                 "--replace", "Also correct the stored counts that differ from the file's.", bool
             ),
+            DRY_RUN,
         ),
         exclusive=False,
     ),
@@ -86,7 +108,11 @@ COMMANDS = (
         "tokens:import",
         "commands.importing:import_tokens",
         "Load Sanctum's tokens, so that installed extensions keep working.",
-        (Option("FILE", "CSV of the table personal_access_tokens.", BinaryIO), _DATE_ORDER),
+        (
+            Option("FILE", "CSV of the table personal_access_tokens.", BinaryIO),
+            _ENCODING,
+            _DATE_ORDER,
+        ),
         exclusive=False,
     ),
     Command(

@@ -35,7 +35,9 @@ def _parse_link(address: WebAddress) -> str:
         page = segments[0].lower()
         if page not in _OWN_PAGES and _BELOW_A_PROFILE.fullmatch("/".join(segments[1:]).lower()):
             return _parse_handle(segments[0])
-        if re.fullmatch(r"_u/[^/]+|stories/(?!highlights\b)[^/]+(/\d+)?", "/".join(segments).lower()):
+        if re.fullmatch(
+            r"_u/[^/]+|stories/(?!highlights\b)[^/]+(/\d+)?", "/".join(segments).lower()
+        ):
             return _parse_handle(segments[1])
     raise NoProfile("this link names no profile; use the link of the profile's own page")
 

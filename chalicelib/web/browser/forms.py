@@ -9,11 +9,11 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
-from chalicelib.actions.imports import Imported
 from chalicelib.actions.tokens import IssuedToken
 from chalicelib.commands.catalogue import Requested
 from chalicelib.core.errors import Refusal
 from chalicelib.web.bodies import too_large
+from chalicelib.web.browser.import_pages import submit_import
 from chalicelib.web.browser.rendering import MAX_FORM_BYTES, render
 from chalicelib.web.browser.visits import Visit
 from chalicelib.web.calling import make_change
@@ -32,7 +32,7 @@ def read_form(request: Request) -> dict[str, Any]:
         raise too_large(MAX_FORM_BYTES)
     kind, options = parse_options_header(request.headers.get("content-type"))
     try:
-        parser = FormDataParser(max_form_parts=100)
+        parser = FormDataParser(max_form_parts=1100)  # One for each column of a list.
         _, fields, files = parser.parse(io.BytesIO(body), kind, len(body), options)
     except RequestEntityTooLarge:
         raise Refusal(413, "body_too_large", "The form has too many fields.") from None
@@ -70,15 +70,13 @@ def submit(call: Call, route: Route, id: str | None = None) -> Response:
     visit = Visit(call)
     viewer = visit.admit(route.ability)
     form = signed_form(visit)
+    if route.name == "import_profiles":
+        return submit_import(visit, route, form)
     done = make_change(viewer, route, id, form)
     destination = visit.own_page(form.get("back"))
     match done:
         case IssuedToken():  # Shown in this reply and stored nowhere.
             return render(visit, "new_token", issued=done)
-        case Imported(id=None):
-            return render(visit, "import_preview", preview=done)
-        case Imported():
-            destination = visit.url(f"/imports/{done.id}")
         case Requested():
             destination = visit.url(f"/command-requests/{done.id}")
     visit.session.leave_notice(done.message)

@@ -1,34 +1,18 @@
-"""Imports, commands, alerts and the audit log."""
+"""Commands, alerts and the audit log."""
 
 from urllib.parse import unquote
 
 from chalice.app import Response
 
-from chalicelib.actions import imports, instagram
 from chalicelib.actions.alerts import AlertFilter, list_alerts, list_audit
 from chalicelib.actions.models import Id
 from chalicelib.actions.runs import RunFilter, list_runs
-from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.commands import catalogue
 from chalicelib.commands.requested import RUNNABLE
 from chalicelib.commands.table import COMMANDS, SECTIONS
 from chalicelib.core.errors import Refusal
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
-
-
-def import_list(visit: Visit) -> Response:
-    runs = visit.page_of(imports.list_imports(visit.viewer), 20)
-    workspaces = list_workspaces(visit.viewer).first(500)
-    return render(visit, "imports", runs=runs, workspaces=workspaces)
-
-
-def import_run(visit: Visit, id: Id) -> Response:
-    filters = visit.query_as(imports.ItemFilter)
-    items = visit.page_of(imports.list_import_items(visit.viewer, id, filters))
-    run = imports.show_import(visit.viewer, id)
-    readers = instagram.show_readers(visit.viewer)
-    return render(visit, "import", run=run, readers=readers, rows=items, status=filters.status)
 
 
 def command_list(visit: Visit) -> Response:

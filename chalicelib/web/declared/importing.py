@@ -13,9 +13,9 @@ SUBJECT = Subject(
             "import_items",
         ),
     ),
-    changes=(Change("import_profiles", "/imports", "actions.imports:import_profiles"),),
+    changes=(Change("import_profiles", "/imports", "actions.importing:import_profiles"),),
     admin_pages=(
-        Page("/imports", "operating_pages:import_list"),
-        Page("/imports/{id}", "operating_pages:import_run"),
+        Page("/imports", "import_pages:import_list"),
+        Page("/imports/{id}", "import_pages:import_run"),
     ),
 )

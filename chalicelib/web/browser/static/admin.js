@@ -50,16 +50,19 @@ async function send(form, button) {
   const reply = await fetch(action, { method: "POST", body });
   const page = parse(await reply.text());
   changes += 1;
+  const preview = page.getElementById("preview");
+  if (preview) {
+    // Only the preview is replaced, so the form keeps its file.
+    const focused = document.activeElement?.closest("#preview select")?.getAttribute("name");
+    form.querySelector("#preview")?.remove();
+    form.append(preview);
+    return element(focused ? `#preview [name="${focused}"], #preview:not(:has(select))` : "#preview").focus();
+  }
   if (!reply.ok) {
     const reason = page.querySelector(".problem")?.textContent;
     return showProblem(form, reason ?? `The server answered ${reply.status}.`);
   }
   if (!page.querySelector(".shell")) return location.assign(reply.url); // Signed out.
-  if (page.getElementById("preview")) {
-    document.getElementById("preview")?.remove();
-    form.closest(".columns")?.after(element("#preview", page));
-    return element("#preview").scrollIntoView({ block: "nearest" });
-  }
   const moved = reply.url !== address();
   // A new token's page has no address of its own, so reloading cannot create another.
   if (moved && reply.redirected) history.pushState(null, "", reply.url);
@@ -81,6 +84,17 @@ document.addEventListener("submit", async (event) => {
   form.ariaBusy = "true";
   await send(form, event.submitter).catch(() => showProblem(form, "The server did not answer."));
   form.ariaBusy = null;
+});
+
+// A preview follows the choices in it. Another list or sheet makes its columns void.
+document.addEventListener("change", ({ target }) => {
+  const form = document.getElementById("preview")?.closest("form");
+  if (!(target instanceof HTMLElement) || !form?.contains(target)) return;
+  if (target.matches("[name=text], [name=file]")) return element("#preview").remove();
+  if (target.matches("[name=sheet], [name=heading_row], [name=encoding]")) {
+    form.querySelector(".choices")?.remove();
+  }
+  if (target.matches("select")) form.requestSubmit(element("[name=dry_run]"));
 });
 
 document.addEventListener("click", ({ target }) => {
