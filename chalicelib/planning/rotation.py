@@ -3,8 +3,8 @@
 from datetime import date
 from typing import Any
 
-from psycopg import sql
 from psycopg.rows import TupleRow
+from psycopg.sql import SQL, Composed, Identifier
 
 from chalicelib.core.clock import start_of
 from chalicelib.core.runtime import Runtime
@@ -34,11 +34,14 @@ def parameters(rt: Runtime, platform: str) -> dict[str, Any]:
     }
 
 
-def select(rt: Runtime, platform: str, query: str, **values: Any) -> list[TupleRow]:
-    """The query gets `parameters`, and the platform's `Reads.standing` function as {standing}."""
-    standing = sql.Identifier(PLATFORMS[platform].reads(rt).standing)
-    composed = sql.SQL(query).format(standing=standing)
-    return rt.db.execute(composed, parameters(rt, platform) | values, prepare=False).fetchall()
+def with_standing(rt: Runtime, platform: str, query: str) -> Composed:
+    """Put the platform's `Reads.standing` function where the query says {standing}."""
+    return SQL(query).format(standing=Identifier(PLATFORMS[platform].reads(rt).standing))
+
+
+def select(rt: Runtime, platform: str, query: str | Composed, **values: Any) -> list[TupleRow]:
+    """The query gets the platform's `parameters` besides these values."""
+    return rt.db.execute(query, parameters(rt, platform) | values, prepare=False).fetchall()
 
 
 def count_overdue(rt: Runtime, platform: str) -> tuple[int, int]:
