@@ -17,12 +17,13 @@ _PLACEHOLDER = re.compile(
     r"|\W+|[\d.,]+[kmb%]?",
     re.IGNORECASE,
 )
+_GUARDED = re.compile(r"'\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 _MARKED = re.compile(r"(?<![^\s,;(])@[^\s,;()]+")
 
 
 def unguarded(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
-    return cell[1:] if re.match(r"'+\s*[-=+@\uff1d\uff0b\uff0d\uff20]", cell) else cell
+    return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell
 
 
 def is_placeholder(cell: str) -> bool:

@@ -18,11 +18,12 @@ ROLES = {name: f"{platform.label} accounts" for name, platform in PLATFORMS.item
     "creator": "the creator's name",
     "workspace": "the workspace",
     "field": "a field",
-    "ignore": "nothing",
+    "ignore": "left out",
 }
 ACCOUNT_ROLES = ("account", *PLATFORMS)
 
 _SAMPLE_SIZE = 200
+_ABOUT_OTHERS = re.compile("post|reel|brand|sponsor|campaign|client|note|manager|agen", re.I)
 _LIKE_A_HANDLE = re.compile(r"[a-z\d._-]+|\w*[._\d][\w.]*")  # Unlike "Mara", a name.
 
 
@@ -165,11 +166,11 @@ def _find_by_cells(block: Block, free: list[Column], has_platform: bool) -> str 
     found = [column for column in open_columns if column.share(*shapes) >= 0.5]
     if has_platform and not (found and block.headings):
         found += [c for c in open_columns if c.share("marked") >= 0.5 and c not in found]
-    for column in found if block.headings else ():
-        for other in found[: found.index(column)]:
-            is_alike = other.platforms & column.platforms or not column.platforms
-            if is_alike and (other.linked != column.linked or not column.linked):
-                return f"Both column {other.label} and column {column.label} hold accounts."
+    others = [c for c in found[1:] if c.linked != found[0].linked or not c.linked]
+    if block.headings and others:
+        return f"Both column {found[0].label} and column {others[0].label} hold accounts."
+    if found and _ABOUT_OTHERS.search(found[0].heading):
+        return f"Column {found[0].label} holds accounts, which may not be the creators' own."
     for column in found:
         column.role = "account"
     if not found and (likely := [c.label for c in open_columns if _holds_handles(c)]):

@@ -115,11 +115,9 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
         above.append((line, cells))
     widths = [sum(map(bool, cells)) for _, cells in above]
     for index, (line, cells) in enumerate(above):
-        below = rows[index + 1][1] if index + 1 < len(rows) else []
         if widths[index] < 2:
             continue
-        # Where the next row names a platform in the same place, both give their own platform.
-        if any(site_named(a) and site_named(b) for a, b in zip(cells, below, strict=False)):
+        if _gives_its_platform(cells, rows[index + 1 : index + 10]):
             return _first_full_row(above[:index], rows)
         if _names_accounts(cells) and sum(width >= widths[index] for width in widths[:index]) < 2:
             return line
@@ -131,6 +129,16 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
         if platform and " " not in text:  # After the first handle, "link" is somebody's account.
             break
     return 0
+
+
+def _gives_its_platform(cells: list[str], below: list[Row]) -> bool:
+    """Whether "Instagram" in this row is one of a column of platforms, and not a heading."""
+    return any(
+        sum(site_named("".join(row[place : place + 1])) is not None for _, row in below) * 2
+        > len(below)
+        for place, cell in enumerate(cells)
+        if site_named(cell) in PLATFORMS
+    )
 
 
 def _first_full_row(above: list[Row], rows: list[Row]) -> int:
@@ -150,7 +158,10 @@ def _heads_another_block(cells: list[str], headings: list[str]) -> bool:
     if cells == headings or any(map(names_account, cells)):
         return cells == headings
     known = {cell for cell in cells if cell and (role_of(cell) != "field" or cell in headings)}
+    for heading, cell in zip(headings, cells, strict=False):
+        if _names_accounts([heading]) and cell.islower() and cell not in known:
+            return False  # That is a handle.
     has_site = _names_accounts(cells) or any(map(site_named, cells))
     # "Instagram, instagram" is a row of that account, and "Name, Instagram" is not.
     sites = {site_named(cell) or column_name(cell) for cell in known}
-    return has_site and len(sites) > 1 and "platform" not in map(role_of, headings)
+    return has_site and len(sites) > 1

@@ -36,8 +36,8 @@ class Layout:
         for block, columns in self.blocks[:_SHOWN]:
             if block.headings or len(columns) > 1:
                 where = f"Headings in row {block.line}" if block.headings else "No headings"
-                roles = "; ".join(f"{column.label} as {ROLES[column.role]}" for column in columns)
-                lines.append(f"{where}: took {roles}.")
+                roles = "; ".join(f"{column.label} = {ROLES[column.role]}" for column in columns)
+                lines.append(f"{where}: {roles}.")
         return lines + self.remarks()
 
     def remarks(self) -> list[str]:
@@ -140,7 +140,7 @@ def _entries(block: Block, columns: list[Column], fields: list[int | None]) -> I
     places = {column.role: column.place for column in columns}
     by_row, width = places.get("platform"), usual_width(block.rows)
     accounts = [(c.place, c.role) for c in columns if c.role in ACCOUNT_ROLES]
-    texts = [_name_place(columns), places.get("workspace"), *fields]
+    labels = (_name_place(columns), places.get("workspace"))
     sites = [site for column in columns if (site := site_named(column.heading))]
     nothing = NO_ACCOUNT + (
         f", and Postbox does not read {sites[0]}" if sites and not accounts else ""
@@ -159,15 +159,18 @@ def _entries(block: Block, columns: list[Column], fields: list[int | None]) -> I
         if by_row is not None:
             found = _once(found)
         found = found or [Unusable(", ".join(filter(None, cells)), nothing)]
-        name, workspace, *values = ["" if at is None else _text(cells[at]) for at in texts]
+        name, workspace = ["" if at is None else unguarded(cells[at]) for at in labels]
+        values = tuple(["" if at is None else _value(cells[at]) for at in fields])
         if len(columns) > 1 and (block.headings or name):
-            yield Entry(line, found, name, workspace, tuple(values))
+            yield Entry(line, found, name, workspace, values)
         else:  # Nothing says that these accounts are one creator.
-            yield from (Entry(line, [one], name, workspace, tuple(values)) for one in found)
+            yield from (Entry(line, [one], name, workspace, values) for one in found)
 
 
-def _text(cell: str) -> str:
-    return unguarded(cell) if cell[:1] == "'" else cell
+def _value(cell: str) -> str:
+    if type(cell) is Linked and cell not in cell.target:
+        return f"{cell} ({cell.target})"
+    return unguarded(cell)
 
 
 def _once(found: Accounts) -> Accounts:

@@ -32,7 +32,7 @@ class Columns:
     def describe(self) -> str:
         names = {place: name for name, place in self.places.items()}
         roles = (
-            f'"{text}" is {names.get(place, "left out")}'
+            f'"{text}" = {names.get(place, "left out")}'
             for place, text in enumerate(self.header)
             if text or place in names
         )

@@ -99,7 +99,7 @@ def test_a_spreadsheet_with_a_title_and_local_spellings_is_read(rt, load):
 def test_a_comment_is_the_header_only_where_there_is_no_other(rt, load, top):
     rows = [f"instagram.com/a{n},2027-03-01,{n}" for n in range(150)]
     lines = [*top.splitlines(), *rows, "broken"]
-    assert load("\n".join(lines)).err.startswith(f"Line {len(lines)}:")
+    assert load("\n".join(lines)).err.splitlines()[1].startswith(f"Line {len(lines)}:")
     assert readings(rt) == [("2027-03-01", n, None) for n in range(150)]
 
 
@@ -121,7 +121,7 @@ def test_an_unusable_file_fails_and_writes_nothing(rt, load, text, message):
 def test_other_counts_are_pointed_out_and_replaced_on_request(rt, load, monkeypatch, batch_size):
     monkeypatch.setattr(backfill, "BATCH_SIZE", batch_size)
     first, second = "instagram.com/a,2027-03-08", "instagram.com/a,2027-03-09"
-    assert load(f"{HEADER}{first},1500,7\n{second},15100000,8").err == ""
+    assert "other counts" not in load(f"{HEADER}{first},1500,7\n{second},15100000,8").err
     corrected = f"{HEADER}{first},1500,7\n{second},1510,"
     assert "1 days were stored with other counts. They were kept" in load(corrected).err
     assert readings(rt)[1] == ("2027-03-09", 15100000, 8)
@@ -142,3 +142,23 @@ def test_a_rows_own_platform_says_whose_handle_it_is(rt, load, platform):
     assert readings(rt) == [("2027-01-01", 5, None)]
     assert "Line 3: a YouTube channel needs" in output.err
     assert "Line 4: the platform is neither" in output.err
+
+
+@pytest.mark.parametrize("day", ["date", "date_utc"])
+def test_the_usual_headings_are_understood_and_shown(rt, load, day):
+    told = load(f"{day},handle,channel_id,subscribers\n2027-01-17,@kiln,{CHANNEL},5830").err
+    assert readings(rt) == [("2027-01-17", 5830, None)]
+    assert '"handle" = left out; "channel_id" = url; "subscribers" = followers_count' in told
+
+
+def test_a_missing_column_is_named_beside_those_found_and_can_be_chosen(rt, load):
+    text = "Report\nWho,Date,Fans\ninstagram.com/a,2027-01-17,5"
+    with pytest.raises(
+        PostboxError, match=r"none for url, followers_count. Row 2 has Who"
+    ):
+        load(text)
+    columns = ("A=url", "Fans=followers_count")
+    assert load(text, column=columns, dry_run=True).out.startswith("Dry run: 1 readings stored")
+    assert readings(rt) == []
+    load(text, column=columns)
+    assert readings(rt) == [("2027-01-17", 5, None)]
