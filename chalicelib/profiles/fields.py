@@ -28,12 +28,13 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FIELDS = "select id, name, kind::text from roster_fields where workspace_id = %s order by id"
 _CREATE = "insert into roster_fields (workspace_id, name, kind) values (%s, %s, %s) returning id"
 _VALUES = """
-    select min(id), fields ->> %(key)s from creators
-    where workspace_id = %(workspace)s and fields ->> %(key)s is not null group by 2 order by 1
+    select id, fields ->> %(key)s, exists (select from roster_accounts where creator_id = c.id)
+    from creators c where workspace_id = %(workspace)s and fields ->> %(key)s is not null order by 1
 """
 _FORGET = """
     update creators set fields = fields - %(key)s
     where workspace_id = %(workspace)s and fields ? %(key)s
+      and (id = any(%(only)s::bigint[]) or %(only)s::bigint[] is null)
 """
 
 
@@ -101,17 +102,21 @@ def set_shared(rt: Runtime, field_id: int, shared: bool) -> None:
 
 
 def set_kind(rt: Runtime, workspace_id: int, field_id: int, kind: Kind) -> None:
-    """Refuse if a stored value does not fit."""
+    """Refuse if a value does not fit. A creator without accounts, whom nobody sees, loses it."""
     if kind != "text":
-        stored = rt.db.execute(_VALUES, {"key": str(field_id), "workspace": workspace_id})
-        for creator_id, value in stored.fetchall():
-            if not fits(kind, value):
+        values, unseen = {"key": str(field_id), "workspace": workspace_id}, []
+        for creator_id, value, has_accounts in rt.db.execute(_VALUES, values).fetchall():
+            if fits(kind, value):
+                continue
+            if has_accounts:
                 raise PostboxError(
                     f"Creator {creator_id} has {value[:50]!r}, which is not {EXPECTED[kind]}."
                 )
+            unseen.append(creator_id)
+        rt.db.execute(_FORGET, values | {"only": unseen})
     rt.db.execute("update roster_fields set kind = %s where id = %s", [kind, field_id])
 
 
 def delete(rt: Runtime, workspace_id: int, field_id: int) -> None:
-    rt.db.execute(_FORGET, {"key": str(field_id), "workspace": workspace_id})
+    rt.db.execute(_FORGET, {"key": str(field_id), "workspace": workspace_id, "only": None})
     rt.db.execute("delete from roster_fields where id = %s", [field_id])
