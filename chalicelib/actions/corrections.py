@@ -36,7 +36,10 @@ class Voiding(ReadingChange):
 
 def list_stored_readings(viewer: Viewer, chosen: ReadingSelection) -> Query[SourcedReading]:
     """List readings with their source, each profile's from the newest"""
-    source, order = "select * from social_profile_daily_metrics", "social_profile_id desc, date desc"
+    source, order = (
+        "select * from social_profile_daily_metrics",
+        "social_profile_id desc, date desc",
+    )
     readings = Query(SourcedReading, viewer.rt, source, order, details=WITH_SOURCE)
     return readings.where(voiding.SELECTED, **resolve(viewer, chosen)._asdict())
 

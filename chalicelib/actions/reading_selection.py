@@ -91,7 +91,9 @@ def _collector_id(viewer: Viewer, text: str) -> UUID:
         raise NotFound("collector")
     if len(ids) > 1:
         choices = ", ".join(map(str, ids))
-        raise UsageError(f"Several collectors have this name. Give one id, oldest first: {choices}.")
+        raise UsageError(
+            f"Several collectors have this name. Give one id, oldest first: {choices}."
+        )
     return ids[0]
 
 

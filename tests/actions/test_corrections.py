@@ -95,7 +95,9 @@ def test_a_change_is_refused_if_it_is_no_longer_what_was_shown(rt, admin):
 
 def test_a_vague_or_wrong_choice_is_refused(rt, command):
     profile = add_profile(rt, "a", followers={0: 11})
-    rt.db.execute("insert into collector_clients (name, created_at) values ('x', now()), ('x', now())")
+    rt.db.execute(
+        "insert into collector_clients (name, created_at) values ('x', now()), ('x', now())"
+    )
     for options, error, message in (
         ({"from_": ago(rt, 3)}, UsageError, "by a profile or by a collector"),
         ({"profile_id": profile, "from_": ago(rt, 0), "to": ago(rt, 1)}, UsageError, "reversed"),
@@ -134,7 +136,9 @@ def test_kept_boards_are_rebuilt_with_those_that_an_outage_skipped(rt, command):
     command("readings:void", profile_id=wrong, from_=ago(rt, 9), to=ago(rt, 9), yes=True)
     command("dashboard:refresh")
     for age in range(11):
-        assert board(rt, age) == board(rt, age, workspace_id=1) == [("other", 1200), ("wrong", 1000)]
+        assert (
+            board(rt, age) == board(rt, age, workspace_id=1) == [("other", 1200), ("wrong", 1000)]
+        )
     assert board(rt, 2, "followers_growth_7d") == [("wrong", 0), ("other", 0)]
     assert board(rt, 11) is None
 
@@ -187,7 +191,9 @@ def test_every_reading_is_either_stored_or_voided(rt, admin, steps):
             chosen = set(range(min(ages), max(ages) + 1))
             after = voided | chosen if verb == "void" else voided - chosen
             for dry_run in (True, False):
-                done = admin.change(f"/{verb}-readings", profile_id=profile, **days, dry_run=dry_run)
+                done = admin.change(
+                    f"/{verb}-readings", profile_id=profile, **days, dry_run=dry_run
+                )
                 assert done["readings"] == len(after ^ voided)
             voided = after
             assert followers(rt, "a") == {age: counts[age] for age in counts.keys() - voided}

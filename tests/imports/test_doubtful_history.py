@@ -142,7 +142,9 @@ def test_a_dry_run_writes_nothing_and_counts_as_the_real_run(rt, monkeypatch):
     monkeypatch.setattr(backfill, "BATCH_SIZE", 2)
     add_profile(rt, "b", followers={1: 5})
     rows = [
-        backfill.Reading(line, backfill.Link("instagram", handle), ago(rt, age), [count] + [None] * 4)
+        backfill.Reading(
+            line, backfill.Link("instagram", handle), ago(rt, age), [count] + [None] * 4
+        )
         for line, (handle, age, count) in enumerate([*daily(9000, 0, 9001), ("b", 1, 6)])
     ]
     before = all_stored_text(rt)
