@@ -122,9 +122,9 @@ class Reading(Model):
 
 def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
     """List profiles by handle, with their newest counts"""
-    source = _PROFILES.format(in_sight=profiles_in_sight(viewer, filters.workspace))
-    profiles = Query(Profile, viewer.rt, source, "sort_name, id", details=_PROFILE_DETAILS)
-    profiles = profiles.only(platform=filters.platform)
+    profiles = _with_erased(viewer, filters.workspace).only(platform=filters.platform)
+    if filters.state != "erased":
+        profiles = profiles.where("sanitized_at is null")
     if filters.q:
         profiles = _search(profiles, filters.q)
     if filters.name:
@@ -132,8 +132,7 @@ def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
     if filters.state == "tracked":
         # The statistics of these columns tell the planner that this is nearly every profile.
         profiles = profiles.where(
-            "sanitized_at is null and blocked_at is null and tracking_enabled"
-            " and missing_since is null"
+            "blocked_at is null and tracking_enabled and missing_since is null"
         )
     elif filters.state:
         # The index social_profiles_unusual is only used if its condition is repeated.
@@ -142,6 +141,11 @@ def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
             " or missing_since is not null or pro_enabled)"
         )
     return profiles
+
+
+def _with_erased(viewer: Viewer, workspace: str | None = None) -> Query[Profile]:
+    source = _PROFILES.format(in_sight=profiles_in_sight(viewer, workspace))
+    return Query(Profile, viewer.rt, source, "sort_name, id", details=_PROFILE_DETAILS)
 
 
 def _search(profiles: Query[Profile], text: str) -> Query[Profile]:
@@ -157,14 +161,14 @@ def _search(profiles: Query[Profile], text: str) -> Query[Profile]:
 
 
 def find_profile(viewer: Viewer, id: int) -> Profile:
-    return list_profiles(viewer, ProfileFilter()).only(id=id).one("profile")
+    return _with_erased(viewer).only(id=id).one("profile")
 
 
 def show_profile(viewer: Viewer, id: Id) -> ProfileDetail:
     """Show a profile with its growth and its next milestone"""
     rt, profile = viewer.rt, find_profile(viewer, id)
     about = ("biography", "category", "website", "needs_browser")
-    (texts,) = list_profiles(viewer, ProfileFilter()).only(id=id).pick(about)
+    (texts,) = _with_erased(viewer).only(id=id).pick(about)
     followers = _changes(rt, profile, "followers_count", profile.followers_date)
     milestone = milestone_of(profile.followers_count, profile.followers_date, followers, rt.today())
     views = _changes(rt, profile, "view_count", profile.views_date)

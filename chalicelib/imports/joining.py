@@ -30,7 +30,9 @@ def join(rt: Runtime, roster: Roster) -> None:
     cells = [cell for row in roster.rows for cell in row.cells]
     values = {"workspace": roster.id, "now": rt.now()}
     # Earlier imports may still wait for an account, and must not give it back to its old creator.
-    if moved := [c for c in cells if c.before and c.creator and c.before.creator_id != c.creator.id]:
+    if moved := [
+        c for c in cells if c.before and c.creator and c.before.creator_id != c.creator.id
+    ]:
         regrouped = rt.db.execute(_REGROUP_WAITING, values | _accounts(moved), prepare=False)
         rt.db.execute("select hand_over_creators(%s::bigint[], %s::bigint[])", regrouped.fetchone())
     if stored := [cell for cell in cells if cell.profile_id]:

@@ -2,7 +2,10 @@
 
 from datetime import date
 
+from psycopg.types.json import Jsonb
+
 from chalicelib.core.runtime import Runtime
+from chalicelib.profiles.doubts import doubt_limits
 
 Day = tuple[int, date]  # With its profile's id.
 
@@ -48,11 +51,11 @@ _SPIKES = """
         from series where followers is not null window days as (partition by id order by date)
     )
     select id, date, followers, before, before_date, after from neighboured
-    where is_new and before > 0 and after > 0
-      and (followers > greatest(before, after) or followers < least(before, after))
-      and is_doubtful_tmp(before, followers, date - before_date)
-      and is_doubtful_tmp(after, followers, after_date - date)
-      and not is_doubtful_tmp(before, after, after_date - before_date)
+    where is_new and (followers > %(most)s or before > 0 and after > 0
+        and followers not between symmetric before and after
+        and doubt_about_change(before, followers, date - before_date, %(limits)s) is not null
+        and doubt_about_change(after, followers, after_date - date, %(limits)s) is not null
+        and doubt_about_change(before, after, after_date - before_date, %(limits)s) is null)
     order by id, date
 """
 
@@ -75,13 +78,19 @@ def withhold_doubtful(rt: Runtime, replace: bool) -> dict[Day, str]:
         for profile_id, day, state in rt.db.execute(_DROP_SET_ASIDE)
     }
     spikes: dict[Day, tuple[str, str]] = {}
-    rows = rt.db.execute(_SPIKES, {"replace": replace}, prepare=False)
+    most = rt.settings.doubt_most_followers
+    values = {"replace": replace, "most": most, "limits": Jsonb(doubt_limits(rt.settings))}
+    rows = rt.db.execute(_SPIKES, values, prepare=False)
     for profile_id, day, followers, before, before_date, after in rows:
-        # A good count between two spikes looks like a spike itself.
-        if (profile_id, before_date) not in spikes:
-            between = f"{followers:,} followers between {before:,} and {after:,}"
-            spikes[profile_id, day] = ("spike" if followers else "zero", f"A lone {between}.")
-            withheld[profile_id, day] = f"held, as it has {between}"
+        if followers > most:
+            doubt, reason = "impossible", f"no account has {followers:,} followers"
+        elif (profile_id, before_date) in spikes:
+            continue  # A good count between two spikes looks like a spike itself.
+        else:
+            doubt = "spike" if followers else "zero"
+            reason = f"{followers:,} followers stand alone between {before:,} and {after:,}"
+        spikes[profile_id, day] = (doubt, f"{reason.capitalize()}.")
+        withheld[profile_id, day] = f"held, as {reason}"
     if spikes:
         columns = zip(*((*day, *doubt) for day, doubt in spikes.items()), strict=True)
         rt.db.execute(_HOLD, [*map(list, columns), rt.now()])

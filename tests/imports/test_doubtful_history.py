@@ -40,6 +40,7 @@ def held(command):
         ((150, 0, 151), [0]),
         ((309_000, 309, 309_100), [309]),
         ((309_000, 2**63 - 1, 309_100), [2**63 - 1]),
+        ((309_000, 309_100, 2**63 - 1), [2**63 - 1]),
         ((90_000, 90, 90_010, 91, 90_020), [90, 91]),
         ((90_000, 0, 90_010, 0), [0]),
         ((10_000, 90_000, 91_000), []),
@@ -53,7 +54,7 @@ def test_only_a_lone_spike_or_zero_is_held(rt, command, load, counts, doubtful):
     output = load(*daily(*counts))
     assert held(command) == doubtful
     assert len(followers(rt, "a")) == len(counts) - len(doubtful)
-    assert output.err.count(": held, as it has") == output.counts["held"] == len(doubtful)
+    assert output.err.count(": held, as ") == output.counts["held"] == len(doubtful)
 
 
 @pytest.mark.parametrize("seed", range(3))

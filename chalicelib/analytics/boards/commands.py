@@ -1,17 +1,16 @@
 """The commands that build rollups and boards."""
 
-from datetime import date, timedelta
+from datetime import date
 from functools import partial
 
 from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.pipeline import Plan, Step, build
-from chalicelib.analytics.boards.refresh import refresh_is_queued
+from chalicelib.analytics.boards.refresh import refresh_is_queued, take_requests
 from chalicelib.analytics.days import requested_days
 from chalicelib.core.errors import UsageError
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.run import Run
 
-_DAY = timedelta(days=1)
 _MOST_DAYS = 1000
 
 
@@ -47,15 +46,8 @@ def refresh(run: Run, force: bool) -> None:
         return
 
     def plan() -> Plan:
-        take = "update dashboard_refresh_requests set taken = true returning reason"
-        reasons = {reason for (reason,) in rt.db.execute(take)}
-        today = rt.today()
-        # Movement is measured against yesterday's boards, so those must be current too. After an
-        # import, yesterday's rollup may have been rebuilt without its boards.
-        is_stale = "history_imported" in reasons or not rollups.is_current(rt, today - _DAY)
-        days = [today - _DAY, today] if is_stale else [today]
         steps: tuple[Step, ...] = ("rollup", "workspaces", "global")
-        return [(day, step) for day in days for step in steps]
+        return [(day, step) for day in take_requests(rt) for step in steps]
 
     build(run, plan)
     rt.db.execute("delete from dashboard_refresh_requests where taken")

@@ -41,7 +41,7 @@ COMMANDS = (
     Command(
         "dashboard:refresh",
         "analytics.boards.commands:refresh",
-        "Build today's boards if a new workspace, an import or the day's scraping asked for it.",
+        "Build today's boards if something asked for it, and past ones whose readings changed.",
         (Option("--force", "Build them even if nothing asked.", bool),),
         schedule="* * * * *",
         heartbeat="dashboard_refresh",

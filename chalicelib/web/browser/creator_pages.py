@@ -115,7 +115,8 @@ def leaderboards(visit: Visit) -> Response:
 
 def compare(visit: Visit) -> Response:
     viewer, filters = visit.viewer, visit.query_as(Comparison)
-    compared = [profiles.show_profile(viewer, id) for id in dict.fromkeys(filters.ids)]
+    chosen = [profiles.show_profile(viewer, id) for id in dict.fromkeys(filters.ids)]
+    compared = [profile for profile in chosen if profile.state != "erased"]
     series = [_series(visit, each, filters) for each in compared]
     if filters.scale == "percent":
         series = [_as_change(each) for each in series]
