@@ -135,4 +135,4 @@ def test_a_channels_bar_is_lifted_by_its_id(rt, admin, command):
     channel = add_profile(rt, "jane", platform="youtube")
     admin.change(f"/profiles/{channel}/erase", confirm="jane")
     command("profiles:lift-bar", profile=f"UC{'jane':_<22}", yes=True)
-    assert tables_with(rt, "jane") == set()
+    assert admin.rows(PROFILES, state="erased") == []
