@@ -15,7 +15,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.links import Link, find_links
-from chalicelib.profiles import changes
+from chalicelib.profiles import changes, creators
 from chalicelib.profiles.file_deletion import delete_files
 
 _NAMES = """
@@ -28,11 +28,12 @@ _NAMES = """
 _FORGET_TRACES = (
     "select forget_jobs(%(platform)s, %(handles)s, %(external_id)s, %(mention)s)",
     "select forget_set_aside_readings(%(platform)s, %(external_id)s, %(mention)s)",
-    "select forget_import_items(%(platform)s, %(references)s, %(id)s, %(now)s)",
     "select forget_in_audit_log(%(id)s, %(mention)s)",
     "select forget_in_alerts(%(mention)s)",
     "select forget_in_command_output(%(word)s)",
 )
+
+_FORGET_IMPORT_ITEMS = "select forget_import_items(%s, %s, %s, %s)"
 
 _ERASED = """
     select id from social_profiles
@@ -70,14 +71,16 @@ def _forget_traces(
         "platform": platform,
         "external_id": external_id,
         "handles": handles,
-        "references": names + [f"@{handle}" for handle in handles],
-        "now": rt.now(),
         # A bare handle may be an ordinary word, so text that is rewritten needs an @ or a link.
         "mention": rf"(@|(?<=[\w]/)){any_name}",
         "word": rf"(?<![\w.]){any_name}",
     }
     for statement in _FORGET_TRACES:
         rt.db.execute(statement, values)
+    references = names + [f"@{handle}" for handle in handles]
+    items = rt.db.execute(_FORGET_IMPORT_ITEMS, [platform, references, profile_id, rt.now()])
+    # These creators may never have had a watcher, whose deletion would take them along.
+    creators.delete_emptied(rt, {creator_id for (creator_id,) in items if creator_id})
 
 
 def find_erased(rt: Runtime, text: str) -> int:

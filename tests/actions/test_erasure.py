@@ -136,3 +136,13 @@ def test_a_channels_bar_is_lifted_by_its_id(rt, admin, command):
     admin.change(f"/profiles/{channel}/erase", confirm="jane")
     command("profiles:lift-bar", profile=f"UC{'jane':_<22}", yes=True)
     assert admin.rows(PROFILES, state="erased") == []
+
+
+def test_a_creators_name_and_fields_go_with_their_last_account(rt, admin):
+    first, second = add_profile(rt, "one"), add_profile(rt, "two")
+    sheet = "Name,Instagram,Instagram 2,Fee\nJane Private,instagram.com/one,instagram.com/two,4321"
+    admin.change("/imports", text=sheet)
+    admin.change(f"/profiles/{first}/erase", confirm="one")
+    assert tables_with(rt, "Jane Private") == {"creators"}
+    admin.change(f"/profiles/{second}/erase", confirm="two")
+    assert tables_with(rt, "Jane Private") == set()
