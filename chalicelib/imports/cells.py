@@ -33,7 +33,11 @@ def is_placeholder(cell: str) -> bool:
 def links_in(cell: str) -> Accounts:
     """What a cell names on its own: by hyperlink, by links in its text, or by an id."""
     found = (isinstance(cell, Linked) and find_links(cell.target)) or find_links(cell)
-    return found or [Link(name, cell) for name, known in PLATFORMS.items() if known.is_id(cell)]
+    if found and " " not in cell:
+        return found
+    words = cell.replace(",", " ").split()
+    ids = (Link(name, word) for word in words for name in PLATFORMS if PLATFORMS[name].is_id(word))
+    return found + [link for link in ids if link not in found]
 
 
 def names_account(cell: str) -> bool:

@@ -85,9 +85,10 @@ def find_columns(block: Block, chosen: Mapping[int, str]) -> list[Column]:
 def decide(block: Block, columns: list[Column]) -> str | None:
     """Give each column its role. Return what is unclear, if anything is."""
     free = [column for column in columns if not column.is_chosen]
-    if len(columns) == 1 and free and not block.headings:
-        columns[0].role = "account"
-        return None
+    if len(columns) == 1 and free and free[0].role not in PLATFORMS:
+        free[0].role = "account"
+        if not block.headings:
+            return None
     has_platform = block.platform is not None or any(c.role == "platform" for c in columns)
     doubt = _check_headings(columns, has_platform)
     if not doubt and not any(column.role in ACCOUNT_ROLES for column in columns):
@@ -132,7 +133,8 @@ def _check_headings(columns: list[Column], has_platform: bool) -> str | None:
     is_enough |= any(c.role == "field" and c.share("link") >= 0.5 for c in columns)
     for column in doubted:
         role, column.role = column.role, "field"
-        if role != "account" or not is_enough:
+        is_settled = any(c.is_chosen and c.role == role for c in columns)
+        if not is_settled and (role != "account" or not is_enough):
             better = "".join(f" Column {c.label} looks more like handles." for c in rivals[:3])
             return f"The cells of column {column.label} do not look like accounts.{better}"
     return None

@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import eq
 
 from chalicelib.core.errors import UsageError
-from chalicelib.imports.cells import names_account
+from chalicelib.imports.cells import links_in, names_account
 from chalicelib.imports.tables import HEAD_ROWS, Row, column_name
 from chalicelib.platforms.registry import PLATFORMS
 
@@ -118,10 +118,10 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
         if widths[index] < 2:
             continue
         if _gives_its_platform(cells, rows[index + 1 : index + 10]):
-            return _first_full_row(above[:index], rows)
+            return _fullest(above[:index])
         if _names_accounts(cells) and sum(width >= widths[index] for width in widths[:index]) < 2:
             return line
-    if line := _first_full_row(above, rows):
+    if line := _fullest(above):
         return line
     for line, cells in above:  # A list of one column.
         if role_of(text := "".join(cells)) in ("account", "creator"):
@@ -141,12 +141,11 @@ def _gives_its_platform(cells: list[str], below: list[Row]) -> bool:
     )
 
 
-def _first_full_row(above: list[Row], rows: list[Row]) -> int:
-    """Headings in words that are not known fill at least as many cells as most rows do."""
-    widths = sorted(sum(map(bool, cells)) for _, cells in rows)
-    usual = widths[len(widths) // 2] if widths else 0
-    full = (line for line, cells in above if sum(map(bool, cells)) >= usual > 1)
-    return next(full, 0)
+def _fullest(rows: list[Row]) -> int:
+    """Headings in words that are not known fill more cells than a title does."""
+    widths = {line: sum(map(bool, cells)) for line, cells in rows if not any(map(links_in, cells))}
+    line = max(widths, key=widths.__getitem__, default=0)
+    return line if line and widths[line] > 1 else 0
 
 
 def _names_accounts(cells: list[str]) -> bool:

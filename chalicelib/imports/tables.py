@@ -71,11 +71,11 @@ def split_table(lines: Iterable[str]) -> Table:
     lines = iter(lines)
     head = list(islice(lines, HEAD_ROWS))
 
+    bare = re.sub(r'"[^"]*"', "", "".join(head)).splitlines()
+
     def regularity(delimiter: str) -> tuple[int, int]:
-        trial = Table()
-        widths = [len(cells) for _, cells in _rows(iter(head), delimiter, trial)]
-        split = Counter(width for width in widths if width > 1)
-        return max(((rows, width) for width, rows in split.items()), default=(0, 0))
+        counts = Counter(line.count(delimiter) for line in bare if delimiter in line)
+        return max(((rows, count) for count, rows in counts.items()), default=(0, 0))
 
     table = Table()
     table.rows = _rows(chain(head, lines), max(_DELIMITERS, key=regularity), table)

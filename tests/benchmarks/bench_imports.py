@@ -1,20 +1,26 @@
 """Imports and exports through the `postbox` command, beside bare COPY of the same rows."""
 
+import csv
 import io
 import json
 import random
 import string
 from datetime import UTC, date, datetime, timedelta
 
+import xlsxwriter
+
 from tests.benchmarks.harness import medians, report, run_cli, seconds
 
 LINKS = 100_000
 ROUNDS = 3
+ROSTER_TABLES = ("workspaces", "roster_fields", "creators", "import_runs", "import_items")
+ROSTER_TABLES += ("collector_jobs", "tasks")
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
 
 def run(bench):
     time_list(bench)
+    time_rosters(bench)
     for profiles in (1000, 10_000) if bench.full else (200, 2000):
         time_history(bench, profiles, days=100)
 
@@ -60,6 +66,67 @@ def time_list(bench):
     took = medians(ROUNDS, bare=bare, postbox=postbox)
     report(f"watchers:import, {LINKS:,} links", took["postbox"], "s")
     report("  over a bare COPY of the job rows", took["postbox"] / took["bare"], at_most=5)
+
+
+def write_roster(folder, count):
+    """The same rows as CSV and as a workbook."""
+    rows = [
+        ["Creator", "Instagram", "YouTube", "Manager", "Niche", "Fee", "Country", "Since", "Note"]
+    ]
+    rows += [
+        [f"Creator {n}", f"@{handle}", f"https://www.youtube.com/@{handle}", f"Manager {n % 40}"]
+        + [f"Niche {n % 12}", 100 + n % 5000, "DE", f"2026-01-{1 + n % 28:02}", f"Note {n}"]
+        for n, handle in enumerate(make_handles(count))
+    ]
+    with (folder / "roster.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    with xlsxwriter.Workbook(folder / "roster.xlsx", {"strings_to_urls": False}) as book:
+        sheet = book.add_worksheet()
+        for number, cells in enumerate(rows):
+            sheet.write_row(number, 0, cells)
+
+
+def stored_rows(rt):
+    """What a roster's import wrote, as COPY's text by its target."""
+    columns = """select string_agg(quote_ident(attname), ', ') from pg_attribute
+        where attrelid = %s::regclass and attnum > 0 and not attisdropped and attgenerated = ''"""
+    stored = {}
+    for table in ROSTER_TABLES:
+        (names,) = rt.db.execute(columns, [table]).fetchone()
+        with rt.db.cursor().copy(f"copy (select {names} from {table}) to stdout") as copy:
+            stored[f"{table} ({names})"] = b"".join(copy)
+    return stored
+
+
+def time_roster(bench, count, rounds):
+    write_roster(bench.folder, count)
+    stored = {}
+
+    def postbox(name):
+        with bench.runtime() as rt:
+            elapsed, _ = run_cli(rt, "watchers:import", bench.folder / name)
+            counts = "select (select count(*) from creators), count(*) from import_items"
+            assert rt.db.execute(counts).fetchone() == (count, 2 * count)
+            stored.update(stored or stored_rows(rt))
+            return elapsed
+
+    def bare():
+        with bench.runtime() as rt:
+            return seconds(lambda: [copy_in(rt, *each) for each in stored.items()])
+
+    took = medians(
+        rounds, csv=lambda: postbox("roster.csv"), bare=bare, xlsx=lambda: postbox("roster.xlsx")
+    )
+    report(f"watchers:import, {count:,} rows of two accounts and six fields", took["csv"], "s")
+    report("  over a bare COPY of the rows stored", took["csv"] / took["bare"], at_most=5)
+    report("  as .xlsx, over the CSV", took["xlsx"] / took["csv"], at_most=2)
+    return took["csv"]
+
+
+def time_rosters(bench):
+    sizes = (100_000, 1_000_000) if bench.full else (10_000, 100_000)
+    small, large = time_roster(bench, sizes[0], ROUNDS), time_roster(bench, sizes[1], 1)
+    report("  time per row, at ten times the size", large / small / 10, at_most=1.5)
 
 
 def time_history(bench, profiles, days):

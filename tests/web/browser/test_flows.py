@@ -91,7 +91,7 @@ def test_an_upload_is_previewed_imported_cancelled_and_retried(page):
     text = "Name;Link\r\nA;instagram.com/up1\r\nB;instagram.com/p/post\r\n"
     file = {"name": "list.csv", "mimeType": "text/csv", "buffer": text.encode("utf-16")}
     page.get_by_label("Or choose a file").set_input_files(file)
-    press(page, "Dry run")
+    press(page, "Preview")
     see(page, "this link names no profile")
     press(page, "Import")
     see(page, "0 of 2 done")
