@@ -17,12 +17,13 @@ _PLACEHOLDER = re.compile(
     r"|\W+|[\d.,]+[kmb%]?",
     re.IGNORECASE,
 )
+_GUARDED = re.compile(r"'\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 _MARKED = re.compile(r"(?<![^\s,;(])@[^\s,;()]+")
 
 
 def unguarded(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from running the text as a formula."""
-    return cell[1:] if re.match(r"'+\s*[-=+@\uff1d\uff0b\uff0d\uff20]", cell) else cell
+    return cell[1:] if cell[:1] == "'" and _GUARDED.match(cell) else cell
 
 
 def is_placeholder(cell: str) -> bool:
@@ -32,7 +33,11 @@ def is_placeholder(cell: str) -> bool:
 def links_in(cell: str) -> Accounts:
     """What a cell names on its own: by hyperlink, by links in its text, or by an id."""
     found = (isinstance(cell, Linked) and find_links(cell.target)) or find_links(cell)
-    return found or [Link(name, cell) for name, known in PLATFORMS.items() if known.is_id(cell)]
+    if found and " " not in cell:
+        return found
+    words = cell.replace(",", " ").split()
+    ids = (Link(name, word) for word in words for name in PLATFORMS if PLATFORMS[name].is_id(word))
+    return found + [link for link in ids if link not in found]
 
 
 def names_account(cell: str) -> bool:

@@ -23,6 +23,7 @@ ROLES = {name: f"{platform.label} accounts" for name, platform in PLATFORMS.item
 ACCOUNT_ROLES = ("account", *PLATFORMS)
 
 _SAMPLE_SIZE = 200
+_ABOUT_OTHERS = re.compile("post|reel|brand|sponsor|campaign|client|note|manager|agen", re.I)
 _LIKE_A_HANDLE = re.compile(r"[a-z\d._-]+|\w*[._\d][\w.]*")  # Unlike "Mara", a name.
 
 
@@ -84,9 +85,10 @@ def find_columns(block: Block, chosen: Mapping[int, str]) -> list[Column]:
 def decide(block: Block, columns: list[Column]) -> str | None:
     """Give each column its role. Return what is unclear, if anything is."""
     free = [column for column in columns if not column.is_chosen]
-    if len(columns) == 1 and free and not block.headings:
-        columns[0].role = "account"
-        return None
+    if len(columns) == 1 and free and free[0].role not in PLATFORMS:
+        free[0].role = "account"
+        if not block.headings:
+            return None
     has_platform = block.platform is not None or any(c.role == "platform" for c in columns)
     doubt = _check_headings(columns, has_platform)
     if not doubt and not any(column.role in ACCOUNT_ROLES for column in columns):
@@ -94,7 +96,9 @@ def decide(block: Block, columns: list[Column]) -> str | None:
     taken: set[str] = set()
     seen: list[list[Link]] = []
     # The user's choice comes first, and "Creator" before "Name".
-    for column in sorted(columns, key=lambda c: (not c.is_chosen, "creator" not in c.heading.lower())):
+    for column in sorted(
+        columns, key=lambda c: (not c.is_chosen, "creator" not in c.heading.lower())
+    ):
         role = column.role
         is_second = role in ("creator", "workspace", "platform") and role in taken
         is_idle = role == "platform" and all(other.role != "account" for other in columns)
@@ -129,7 +133,8 @@ def _check_headings(columns: list[Column], has_platform: bool) -> str | None:
     is_enough |= any(c.role == "field" and c.share("link") >= 0.5 for c in columns)
     for column in doubted:
         role, column.role = column.role, "field"
-        if role != "account" or not is_enough:
+        is_settled = any(c.is_chosen and c.role == role for c in columns)
+        if not is_settled and (role != "account" or not is_enough):
             better = "".join(f" Column {c.label} looks more like handles." for c in rivals[:3])
             return f"The cells of column {column.label} do not look like accounts.{better}"
     return None
@@ -163,11 +168,11 @@ def _find_by_cells(block: Block, free: list[Column], has_platform: bool) -> str 
     found = [column for column in open_columns if column.share(*shapes) >= 0.5]
     if has_platform and not (found and block.headings):
         found += [c for c in open_columns if c.share("marked") >= 0.5 and c not in found]
-    for column in found if block.headings else ():
-        for other in found[: found.index(column)]:
-            is_alike = other.platforms & column.platforms or not column.platforms
-            if is_alike and (other.linked != column.linked or not column.linked):
-                return f"Both column {other.label} and column {column.label} hold accounts."
+    others = [c for c in found[1:] if c.linked != found[0].linked or not c.linked]
+    if block.headings and others:
+        return f"Both column {found[0].label} and column {others[0].label} hold accounts."
+    if found and _ABOUT_OTHERS.search(found[0].heading):
+        return f"Column {found[0].label} holds accounts, which may not be the creators' own."
     for column in found:
         column.role = "account"
     if not found and (likely := [c.label for c in open_columns if _holds_handles(c)]):

@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import eq
 
 from chalicelib.core.errors import UsageError
-from chalicelib.imports.cells import names_account
+from chalicelib.imports.cells import links_in, names_account
 from chalicelib.imports.tables import HEAD_ROWS, Row, column_name
 from chalicelib.platforms.registry import PLATFORMS
 
@@ -73,7 +73,8 @@ def split_blocks(
     elif heading_row and all(line != heading_row for line, _ in rows):
         raise UsageError(f"Row {heading_row} is empty, so --heading-row cannot name it.")
     block = Block(0, [], platform)
-    blocks, skipped, previous = [block], [], 0
+    blocks, previous = [block], 0
+    skipped: list[int] = []
     for row in rows:
         line, cells = row
         after_gap, previous = line > previous + 1, line
@@ -101,9 +102,8 @@ def split_blocks(
 def _section(cells: list[str], is_first: bool) -> str | None:
     """The site that a line like "YouTube:" starts. "@YouTube" and "youtube" are accounts."""
     text = "".join(cells)
-    if len(text) > 30 or re.search(r"[@/.\d]", text) or (text.islower() and not is_first):
-        return site_named(text) if text.endswith(":") and len(text) <= 30 else None
-    return site_named(text)
+    is_handle = re.search(r"[@/._\d]", text) or (text.isalpha() and text.islower() and not is_first)
+    return None if is_handle else site_named(text)
 
 
 def _find_headings(rows: list[Row], platform: str | None) -> int:
@@ -115,14 +115,13 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
         above.append((line, cells))
     widths = [sum(map(bool, cells)) for _, cells in above]
     for index, (line, cells) in enumerate(above):
-        below = rows[index + 1][1] if index + 1 < len(rows) else []
-        if any(site_named(a) and site_named(b) for a, b in zip(cells, below, strict=False)):
-            if widths[index] > 1 and sum(map(bool, below)) > 1:
-                return 0 if index == 0 else _first_full_row(above[:index], rows)
-        elif _names_accounts(cells) and widths[index] > 1:
-            if sum(width >= widths[index] for width in widths[:index]) < 2:
-                return line
-    if line := _first_full_row(above, rows):
+        if widths[index] < 2:
+            continue
+        if _gives_its_platform(cells, rows[index + 1 : index + 10]):
+            return _fullest(above[:index])
+        if _names_accounts(cells) and sum(width >= widths[index] for width in widths[:index]) < 2:
+            return line
+    if line := _fullest(above):
         return line
     for line, cells in above:  # A list of one column.
         if role_of(text := "".join(cells)) in ("account", "creator"):
@@ -132,12 +131,21 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
     return 0
 
 
-def _first_full_row(above: list[Row], rows: list[Row]) -> int:
-    """Headings in words that are not known fill at least as many cells as most rows do."""
-    widths = sorted(sum(map(bool, cells)) for _, cells in rows)
-    usual = widths[len(widths) // 2] if widths else 0
-    full = (line for line, cells in above if sum(map(bool, cells)) >= usual > 1)
-    return next(full, 0)
+def _gives_its_platform(cells: list[str], below: list[Row]) -> bool:
+    """Whether "Instagram" in this row is one of a column of platforms, and not a heading."""
+    return any(
+        sum(site_named("".join(row[place : place + 1])) is not None for _, row in below) * 2
+        > len(below)
+        for place, cell in enumerate(cells)
+        if site_named(cell) in PLATFORMS
+    )
+
+
+def _fullest(rows: list[Row]) -> int:
+    """Headings in words that are not known fill more cells than a title does."""
+    widths = {line: sum(map(bool, cells)) for line, cells in rows if not any(map(links_in, cells))}
+    line = max(widths, key=widths.__getitem__, default=0)
+    return line if line and widths[line] > 1 else 0
 
 
 def _names_accounts(cells: list[str]) -> bool:
@@ -149,7 +157,10 @@ def _heads_another_block(cells: list[str], headings: list[str]) -> bool:
     if cells == headings or any(map(names_account, cells)):
         return cells == headings
     known = {cell for cell in cells if cell and (role_of(cell) != "field" or cell in headings)}
+    for heading, cell in zip(headings, cells, strict=False):
+        if _names_accounts([heading]) and cell.islower() and cell not in known:
+            return False  # That is a handle.
     has_site = _names_accounts(cells) or any(map(site_named, cells))
     # "Instagram, instagram" is a row of that account, and "Name, Instagram" is not.
     sites = {site_named(cell) or column_name(cell) for cell in known}
-    return has_site and len(sites) > 1 and "platform" not in map(role_of, headings)
+    return has_site and len(sites) > 1

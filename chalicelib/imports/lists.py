@@ -36,8 +36,8 @@ class Layout:
         for block, columns in self.blocks[:_SHOWN]:
             if block.headings or len(columns) > 1:
                 where = f"Headings in row {block.line}" if block.headings else "No headings"
-                roles = "; ".join(f"{column.label} is {ROLES[column.role]}" for column in columns)
-                lines.append(f"{where}: {roles.replace(' is accounts', ' has accounts')}.")
+                roles = "; ".join(f"{column.label} = {ROLES[column.role]}" for column in columns)
+                lines.append(f"{where}: {roles}.")
         return lines + self.remarks()
 
     def remarks(self) -> list[str]:
@@ -116,7 +116,9 @@ def _field_names(columns: list[Column]) -> Mapping[str, int]:
     for column in columns:
         if column.role == "field":
             name = " ".join(unguarded(column.heading).split())
-            name = name[len(FIELD_PREFIX) :].strip() if name.lower().startswith(FIELD_PREFIX) else name
+            name = (
+                name[len(FIELD_PREFIX) :].strip() if name.lower().startswith(FIELD_PREFIX) else name
+            )
             name = name or f"Column {column.letter}"
             seen[name.lower()] += 1
             places[name if seen[name.lower()] == 1 else f"{name} ({column.letter})"] = column.place
@@ -138,9 +140,11 @@ def _entries(block: Block, columns: list[Column], fields: list[int | None]) -> I
     places = {column.role: column.place for column in columns}
     by_row, width = places.get("platform"), usual_width(block.rows)
     accounts = [(c.place, c.role) for c in columns if c.role in ACCOUNT_ROLES]
-    texts = [_name_place(columns), places.get("workspace"), *fields]
+    labels = (_name_place(columns), places.get("workspace"))
     sites = [site for column in columns if (site := site_named(column.heading))]
-    nothing = NO_ACCOUNT + (f", and Postbox does not read {sites[0]}" if sites and not accounts else "")
+    nothing = NO_ACCOUNT + (
+        f", and Postbox does not read {sites[0]}" if sites and not accounts else ""
+    )
     for line, cells in block.rows:
         found: Accounts = []
         if block.headings and has_slipped(cells, block.headings, width):
@@ -155,15 +159,18 @@ def _entries(block: Block, columns: list[Column], fields: list[int | None]) -> I
         if by_row is not None:
             found = _once(found)
         found = found or [Unusable(", ".join(filter(None, cells)), nothing)]
-        name, workspace, *values = ["" if at is None else _text(cells[at]) for at in texts]
+        name, workspace = ["" if at is None else unguarded(cells[at]) for at in labels]
+        values = tuple(["" if at is None else _value(cells[at]) for at in fields])
         if len(columns) > 1 and (block.headings or name):
-            yield Entry(line, found, name, workspace, tuple(values))
+            yield Entry(line, found, name, workspace, values)
         else:  # Nothing says that these accounts are one creator.
-            yield from (Entry(line, [one], name, workspace, tuple(values)) for one in found)
+            yield from (Entry(line, [one], name, workspace, values) for one in found)
 
 
-def _text(cell: str) -> str:
-    return unguarded(cell) if cell[:1] == "'" else cell
+def _value(cell: str) -> str:
+    if type(cell) is Linked and cell not in cell.target:
+        return f"{cell} ({cell.target})"
+    return unguarded(cell)
 
 
 def _once(found: Accounts) -> Accounts:

@@ -40,6 +40,7 @@ def held(command):
         ((150, 0, 151), [0]),
         ((309_000, 309, 309_100), [309]),
         ((309_000, 2**63 - 1, 309_100), [2**63 - 1]),
+        ((309_000, 309_100, 2**63 - 1), [2**63 - 1]),
         ((90_000, 90, 90_010, 91, 90_020), [90, 91]),
         ((90_000, 0, 90_010, 0), [0]),
         ((10_000, 90_000, 91_000), []),
@@ -53,7 +54,7 @@ def test_only_a_lone_spike_or_zero_is_held(rt, command, load, counts, doubtful):
     output = load(*daily(*counts))
     assert held(command) == doubtful
     assert len(followers(rt, "a")) == len(counts) - len(doubtful)
-    assert output.err.count(": held, as it has") == output.counts["held"] == len(doubtful)
+    assert output.err.count(": held, as ") == output.counts["held"] == len(doubtful)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -142,7 +143,9 @@ def test_a_dry_run_writes_nothing_and_counts_as_the_real_run(rt, monkeypatch):
     monkeypatch.setattr(backfill, "BATCH_SIZE", 2)
     add_profile(rt, "b", followers={1: 5})
     rows = [
-        backfill.Reading(line, backfill.Link("instagram", handle), ago(rt, age), [count] + [None] * 4)
+        backfill.Reading(
+            line, backfill.Link("instagram", handle), ago(rt, age), [count] + [None] * 4
+        )
         for line, (handle, age, count) in enumerate([*daily(9000, 0, 9001), ("b", 1, 6)])
     ]
     before = all_stored_text(rt)
