@@ -1,6 +1,5 @@
 """Writes rows as a table, CSV or JSON. CSV and JSON stream."""
 
-import csv
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +11,8 @@ from typing import Any, TextIO
 from chalicelib.core.console import printable
 
 # A spreadsheet runs a cell that starts with one of these, or their full-width forms.
-_FORMULA = re.compile(r"\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
+# Text that looks guarded already gets another apostrophe, so that an import can take one off.
+_FORMULA = re.compile(r"'*\s*[-=+@\uff1d\uff0b\uff0d\uff20]|[\t\r]")
 _NUMBERS = {int, float, Decimal}
 
 Rows = Iterable[Sequence[Any]]
@@ -57,7 +57,10 @@ def _csv_fields(column: Sequence[Any]) -> Iterable[str]:
 
 
 def _write_csv(out: TextIO, columns: Sequence[str], rows: Rows) -> None:
-    csv.writer(out).writerow(columns)
+    # Postbox's own headings are bare. A user's is text like any other.
+    out.write(
+        ",".join(name if name.isidentifier() else _csv_field(name) for name in columns) + "\r\n"
+    )
     rows = iter(rows)
     while batch := list(islice(rows, 1000)):
         lines = zip(*map(_csv_fields, zip(*batch, strict=True)), strict=True)
