@@ -8,6 +8,7 @@ from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
+from chalicelib.actions.fields import Value, sight
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import profiles_in_sight, rows_in_sight
@@ -33,13 +34,15 @@ _PROFILES = SQL("""
 """)
 
 _PROFILE_DETAILS = """
-    select page.*, newest.*, engagement.*, coalesce(nullif(standing, 'pro'), 'tracked') as state,
+    select page.*, newest.*, engagement.*, own.fields,
+        coalesce(nullif(standing, 'pro'), 'tracked') as state,
         thumbnail_path is not null as has_picture,
         (select mode from video_sync_mode(page.id, platform, pro_enabled)) as video_sync,
         (select reason from browser_need(platform, handle)) as needs_browser
     from page left join latest_counts(page.id, platform, 'infinity') newest on true
     left join lateral (
         select * from profile_engagement(platform, page.id) limit 1) engagement on true
+    left join profile_fields(page.id, %(workspace_id)s::bigint, %(staff)s) own on true
 """
 
 _READING_DETAILS = """
@@ -83,6 +86,10 @@ class Profile(Model):
     last_scraped_at: datetime | None
     engagement_rate: float | None = Field(description="In percent, of recent posts or videos.")
     typical_views: int | None = Field(description="The median of recent reels or videos.")
+    fields: dict[str, Value] = Field(
+        description="The filled fields of its creator that the token may see. Where workspaces"
+        " disagree, each name ends with its workspace's, in brackets."
+    )
     followers_date: date | None = Field(description="Earlier if the newest reading has none.")
     views_date: date | None
 
@@ -123,7 +130,8 @@ class Reading(Model):
 def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
     """List profiles by handle, with their newest counts"""
     source = _PROFILES.format(in_sight=profiles_in_sight(viewer, filters.workspace))
-    profiles = Query(Profile, viewer.rt, source, "sort_name, id", details=_PROFILE_DETAILS)
+    values = sight(viewer, filters.workspace)
+    profiles = Query(Profile, viewer.rt, source, "sort_name, id", values, _PROFILE_DETAILS)
     profiles = profiles.only(platform=filters.platform)
     if filters.q:
         profiles = _search(profiles, filters.q)

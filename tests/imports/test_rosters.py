@@ -44,6 +44,7 @@ def test_a_rows_accounts_are_one_creator_before_and_after_their_readings(rt, you
 def test_each_account_has_an_outcome_in_the_sheets_order(rt):
     erasure.erase(rt, add_profile(rt, "gone"))
     channel = add_profile(rt, "cy", followers={0: 5}, platform="youtube", title="Cy")
+    rt.db.execute("update social_profiles set last_scraped_at = %s", [rt.now()])
     (key,) = column(rt, "select external_id from social_profiles where id = %s", channel)
     outcome = store(rt, row("ann ?"), row("gone"), row("ann bob"), row("@cy"), row(key))
     items = "select line, status::text, error_message from import_items order by position"
@@ -190,6 +191,7 @@ def test_a_sync_takes_out_nobody_who_was_not_shown_and_nobody_for_a_useless_list
 
 def test_a_known_profile_joins_at_once_and_stays_out_once_it_is_taken_out(rt):
     stale = add_profile(rt, "stale", "Other", followers={40: 5})
+    rt.db.execute("update social_profiles set last_scraped_at = '2020-01-01'")
     assert store(rt, row("stale", "S")).queued == 1
     assert ("default", "stale") in watched(rt)
     assert (roster(rt), waiting(rt)) == ({"stale": ("S", {})}, [])

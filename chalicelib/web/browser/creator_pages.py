@@ -14,7 +14,7 @@ from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.fields import Model, ShortText, split_words
-from chalicelib.web.browser import charts
+from chalicelib.web.browser import charts, roster_pages
 from chalicelib.web.browser.platform_parts import PARTS
 from chalicelib.web.browser.rendering import HEADERS, render
 from chalicelib.web.browser.visits import Visit
@@ -65,6 +65,7 @@ def profile_list(visit: Visit) -> Response:
         profiles=visit.page_of(profiles.list_profiles(visit.viewer, filters)),
         filter=filters,
         workspaces=list_workspaces(visit.viewer).first(500),
+        **roster_pages.for_profile_list(visit, filters),
     )
 
 
@@ -80,6 +81,7 @@ def profile(visit: Visit, id: Id) -> Response:
         parts=parts,
         chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
         **parts.load(visit, id),
+        **roster_pages.for_profile(visit, id),
     )
 
 

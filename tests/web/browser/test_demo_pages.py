@@ -36,6 +36,7 @@ def pages_of(demo):
         *("social-profiles/4", f"social-profiles/{channel}", "api-management/1000001", "imports/1"),
         *(f"queue/{job}", "queue?status=finished", "commands/youtube:calculate-video-scores"),
         *("command-requests/1", "compare?ids=1,2,3,4&scale=percent", "sign-in", "imports/999"),
+        "workspaces/1",
         "leaderboards?metric=followers_growth_7d_percent",
     )
     return [*plain, *(f"/admin/{path}" for path in details)]
