@@ -49,7 +49,8 @@ _ROSTER_DETAILS = """
             select platform, url, profile_id, label from roster_accounts
             where profile_id = page.lone and workspace_id = page.workspace_id
             union all
-            select words[1]::platform, url_by_reference(words[1]::platform, words[2]), null, words[2]
+            select words[1]::platform, url_by_reference(words[1]::platform, words[2]), null,
+                words[2]
             from string_to_array(page.reference, ' ') words where part = 'waiting') account
         ) as accounts
     from page left join creators creator on creator.id = page.id

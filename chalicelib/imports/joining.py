@@ -1,4 +1,4 @@
-"""Puts a list's stored profiles into their workspace, and its accounts with their rows' creators."""
+"""Puts a list's stored profiles into their workspace, and each account with its row's creator."""
 
 from pydantic_core import to_json
 

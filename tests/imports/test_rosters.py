@@ -220,6 +220,19 @@ def test_a_creators_name_and_fields_go_with_their_last_account(rt):
     assert "Secret" not in all_stored_text(rt)
 
 
+def test_merging_two_profiles_brings_their_creators_fields_and_daily_marks_together(rt, command):
+    store(rt, row("old side @late", "Old", Fee="1", Niche="Food"), row("new", Fee="2"))
+    store(rt, row("old", "Elsewhere"), workspace="Other")
+    Collector(rt).drain()
+    old, new = profile_id(rt, "old"), profile_id(rt, "new")
+    command("watchers:daily", profile_id=old)
+    command("profiles:merge", from_=old, into=new, yes=True)
+    assert roster(rt) == {"new side late": ("Old", {"Fee": 2, "Niche": "Food"})}
+    assert roster(rt, "Other") == {"new": ("Elsewhere", {})}
+    assert column(rt, "select social_profile_id from watchers where daily") == [new]
+    assert store(rt, row("old side @late"), sync=True, dry_run=True).leaving == []
+
+
 def test_a_creator_whose_account_failed_is_kept_as_long_as_the_import(rt, clock, command):
     store(rt, row("nobody", "Secret"))
     collector = Collector(rt)

@@ -175,7 +175,9 @@ def test_an_exported_roster_imports_back_unchanged(rt, admin, youtube, command):
     store(rt, row("late @late user/late video/aaaaaaaaaaa", "Late"), row("later"))
     before, sheet = creators(rt, None), command("roster:export").out
     assert admin.get("/api/v1/creators", format="csv").text == sheet
-    assert not [cell for cells in csv.reader(io.StringIO(sheet)) for cell in cells if cell[:1] == "="]
+    assert not [
+        cell for cells in csv.reader(io.StringIO(sheet)) for cell in cells if cell[:1] == "="
+    ]
     again = command("watchers:import", file=io.BytesIO(sheet.encode()), sync=True, yes=True)
     assert "0 duplicates, 0 bad rows" in again.out
     assert (creators(rt, None), command("roster:export").out) == (before, sheet)
