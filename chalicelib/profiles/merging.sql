@@ -53,6 +53,7 @@ begin
 
     perform outdate_boards(min(date), max(date)) from social_profile_daily_metrics
     where social_profile_id in (p_from, p_into);
+    perform merge_rosters(p_from, p_into);
     perform merge_readings(p_from, p_into, p_now), merge_watchers(p_from, p_into),
         move_posts(v_from.platform, p_from, p_into);
     update earlier_handles set social_profile_id = p_into where social_profile_id = p_from;
