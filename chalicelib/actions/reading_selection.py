@@ -26,7 +26,7 @@ WITH_SOURCE = """
 """
 
 _COLLECTORS = """
-    select id from collector_clients where id::text = lower(%(text)s) or lower(name) = lower(%(text)s)
+    select id from collector_clients where lower(%(text)s) in (id::text, lower(name))
     order by created_at
 """
 

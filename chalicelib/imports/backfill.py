@@ -51,8 +51,7 @@ def import_history(
     """Each batch commits, so an interrupted import is finished by running it again."""
     writer = _Writer(rt, checked_name(workspace), report, report_held or report, replace)
     for batch in _batches(rt, rows, report):
-        with rt.db.transaction(force_rollback=dry_run):
-            writer.store(batch)
+        writer.store(batch, dry_run)
     return writer.outcome
 
 
@@ -94,17 +93,18 @@ class _Writer:
         self._report, self._report_held = report, report_held
         self.outcome = Backfill()
 
-    def store(self, batch: Batch) -> None:
-        lock_queueing(self._rt)
-        usable: dict[Link, Found] = {}
-        for link, profile in self._profiles(batch).items():
-            if profile.refusal:
-                for _, line, _, _ in batch[link]:
-                    self._report(BadRow(line, link.reference, REFUSALS[profile.refusal]))
-            else:
-                usable[link] = profile
-        if usable:
-            self._write(batch, usable)
+    def store(self, batch: Batch, dry_run: bool) -> None:
+        with self._rt.db.transaction(force_rollback=dry_run):
+            lock_queueing(self._rt)
+            usable: dict[Link, Found] = {}
+            for link, profile in self._profiles(batch).items():
+                if profile.refusal:
+                    for _, line, _, _ in batch[link]:
+                        self._report(BadRow(line, link.reference, REFUSALS[profile.refusal]))
+                else:
+                    usable[link] = profile
+            if usable:
+                self._write(batch, usable)
 
     def _profiles(self, links: Iterable[Link]) -> dict[Link, Found]:
         profiles: dict[Link, Found] = {}

@@ -39,8 +39,8 @@ _SPIKES = """
                 where social_profile_id = id and followers_count is not null and date > last
                 order by date limit 1)) around
     ), series as (
-        select id, date, is_new,
-            case when is_new then staged.followers_count else stored.followers_count end as followers
+        select id, date, is_new, case when is_new then staged.followers_count
+            else stored.followers_count end as followers
         from staged full join stored using (id, date), lateral (
             select coalesce(stored.followers_count is null
                 or %(replace)s and staged.followers_count <> stored.followers_count, false)

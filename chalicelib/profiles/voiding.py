@@ -13,7 +13,8 @@ from chalicelib.profiles.columns import COUNTS, id_array
 SELECTED = """
     (social_profile_id = %(profile)s or %(profile)s::bigint is null)
     and (collector_client_id = %(collector)s or %(collector)s::uuid is null)
-    and date between coalesce(%(since)s::date, '-infinity') and coalesce(%(until)s::date, 'infinity')
+    and date >= coalesce(%(since)s::date, '-infinity')
+    and date <= coalesce(%(until)s::date, 'infinity')
 """
 
 _COLUMNS = SQL(

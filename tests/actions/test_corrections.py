@@ -125,9 +125,9 @@ def test_only_admins_see_where_a_reading_came_from(rt, admin, command, read):
 
 
 def test_kept_boards_are_rebuilt_with_those_that_an_outage_skipped(rt, command):
-    counts = {age: 1000 for age in range(12)}
+    counts = dict.fromkeys(range(12), 1000)
     wrong = add_profile(rt, "wrong", "Ours", counts | {9: 1400})
-    add_profile(rt, "other", "Ours", {age: 1200 for age in range(12)})
+    add_profile(rt, "other", "Ours", dict.fromkeys(range(12), 1200))
     for step in ("dashboard:rollup-leaderboards", "dashboard:rollup-global-leaderboards"):
         command(step, from_=ago(rt, 10), to=ago(rt, 8))
     assert board(rt, 9) == [("wrong", 1400), ("other", 1200)]
