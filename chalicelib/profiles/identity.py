@@ -19,8 +19,11 @@ _AT_STAKE = """
         (select count(*) from watchers where social_profile_id = %(id)s)
 """
 
-_EARLIER_HANDLES = """
-    select handle from earlier_handles where social_profile_id = %s order by replaced_at desc, handle
+_ONCE_NAMED = """
+    select social_profile_id from earlier_handles where starts_with(handle, %(start)s)
+    union
+    select id from social_profiles
+    where lost_handle is not null and starts_with(lost_handle, %(start)s)
 """
 
 _LOST_HANDLES = """
@@ -41,8 +44,9 @@ def handle_owner(rt: Runtime, platform: str, handle: str) -> int | None:
     return owner
 
 
-def earlier_handles(rt: Runtime, profile_id: int) -> list[str]:
-    return [handle for (handle,) in rt.db.execute(_EARLIER_HANDLES, [profile_id])]
+def once_named(rt: Runtime, start: str) -> list[int]:
+    """The profiles with an earlier or a lost handle that starts like this."""
+    return [id for (id,) in rt.db.execute(_ONCE_NAMED, {"start": start}, prepare=False)]
 
 
 def lost_handles(rt: Runtime) -> list[tuple[int, list[str]]]:
