@@ -44,6 +44,7 @@ def test_a_rows_accounts_are_one_creator_before_and_after_their_readings(rt, you
 def test_each_account_has_an_outcome_in_the_sheets_order(rt):
     erasure.erase(rt, add_profile(rt, "gone"))
     channel = add_profile(rt, "cy", followers={0: 5}, platform="youtube", title="Cy")
+    rt.db.execute("update social_profiles set last_scraped_at = %s", [rt.now()])
     (key,) = column(rt, "select external_id from social_profiles where id = %s", channel)
     outcome = store(rt, row("ann ?"), row("gone"), row("ann bob"), row("@cy"), row(key))
     items = "select line, status::text, error_message from import_items order by position"
@@ -190,6 +191,7 @@ def test_a_sync_takes_out_nobody_who_was_not_shown_and_nobody_for_a_useless_list
 
 def test_a_known_profile_joins_at_once_and_stays_out_once_it_is_taken_out(rt):
     stale = add_profile(rt, "stale", "Other", followers={40: 5})
+    rt.db.execute("update social_profiles set last_scraped_at = '2020-01-01'")
     assert store(rt, row("stale", "S")).queued == 1
     assert ("default", "stale") in watched(rt)
     assert (roster(rt), waiting(rt)) == ({"stale": ("S", {})}, [])
@@ -216,6 +218,19 @@ def test_a_creators_name_and_fields_go_with_their_last_account(rt):
     assert roster(rt) == {"ann2": ("Secret name", {"Fee": "Secret fee"})}
     erasure.erase(rt, profile_id(rt, "ann2"))
     assert "Secret" not in all_stored_text(rt)
+
+
+def test_merging_two_profiles_brings_their_creators_fields_and_daily_marks_together(rt, command):
+    store(rt, row("old side @late", "Old", Fee="1", Niche="Food"), row("new", Fee="2"))
+    store(rt, row("old", "Elsewhere"), workspace="Other")
+    Collector(rt).drain()
+    old, new = profile_id(rt, "old"), profile_id(rt, "new")
+    command("watchers:daily", profile_id=old)
+    command("profiles:merge", from_=old, into=new, yes=True)
+    assert roster(rt) == {"new side late": ("Old", {"Fee": 2, "Niche": "Food"})}
+    assert roster(rt, "Other") == {"new": ("Elsewhere", {})}
+    assert column(rt, "select social_profile_id from watchers where daily") == [new]
+    assert store(rt, row("old side @late"), sync=True, dry_run=True).leaving == []
 
 
 def test_a_creator_whose_account_failed_is_kept_as_long_as_the_import(rt, clock, command):
