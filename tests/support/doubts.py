@@ -23,7 +23,7 @@ def id_of(rt, handle):
 
 def history(rt, profile):
     """The follower counts of a handle or a profile's id, by day."""
-    query = """select array(select followers_count from social_profile_daily_metrics
+    query = """select array(select followers_count::bigint from social_profile_daily_metrics
         where social_profile_id = %s order by date)"""
     return scalar(rt.db, query, [id_of(rt, profile) if isinstance(profile, str) else profile])
 
