@@ -18,8 +18,13 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff")
 # A RuntimeError asks for a password.
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
-# Byte-order, direction and zero-width marks, which come along with copied text, and NUL.
-INVISIBLE = re.compile("[\0\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+# Byte-order, direction and zero-width marks, which come along with copied text.
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+
+
+def cleaned(text: str) -> str:
+    """Postgres cannot store NUL, so the control character for a substitute stands in."""
+    return (text if text.isascii() else _INVISIBLE.sub("", text)).replace("\0", "\x1a")
 
 
 def is_zip(content: bytes) -> bool:
@@ -82,7 +87,7 @@ def text_lines(content: bytes, encoding: str) -> Iterator[str]:
                 raise UsageError(f"A line is longer than {_MAX_LINE_LENGTH:,} characters.")
             if line.count("\0") > 2:  # As in UTF-16 without a byte-order mark.
                 raise UnicodeError
-            yield line if line.isascii() and "\0" not in line else INVISIBLE.sub("", line)
+            yield cleaned(line)
     except LookupError:
         raise UsageError(f"There is no encoding {encoding}. Try utf-8 or cp1252.") from None
     except UnicodeError:

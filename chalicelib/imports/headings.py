@@ -6,8 +6,9 @@ from functools import lru_cache
 from operator import eq
 
 from chalicelib.core.errors import UsageError
-from chalicelib.imports.cells import links_in, names_account
+from chalicelib.imports.cells import is_placeholder, links_in, names_account
 from chalicelib.imports.tables import HEAD_ROWS, Row, column_name
+from chalicelib.imports.values import is_null
 from chalicelib.platforms.registry import PLATFORMS
 
 FIELD_PREFIX = "field:"  # Makes a field of a column whose heading would say something else.
@@ -86,7 +87,7 @@ def split_blocks(
         elif line == heading_row or (
             not is_alone
             and (after_gap or any(map(eq, cells, block.headings)))
-            and _heads_another_block(cells, block.headings)
+            and _heads_another_block(cells, block.headings, after_gap)
         ):
             # A section's title holds for the headings right below it, and no further.
             block = Block(line, cells, platform if block.rows else block.platform)
@@ -152,15 +153,17 @@ def _names_accounts(cells: list[str]) -> bool:
     return any(role_of(cell) in ("account", *PLATFORMS) for cell in cells)
 
 
-def _heads_another_block(cells: list[str], headings: list[str]) -> bool:
-    """It has a heading for accounts, and a second heading, so it is no creator's row."""
-    if cells == headings or any(map(names_account, cells)):
+def _heads_another_block(cells: list[str], headings: list[str], after_gap: bool) -> bool:
+    """It has a heading for accounts, and something shows that it is no creator's row."""
+    if not (_names_accounts(cells) or any(map(site_named, cells))) or cells == headings:
         return cells == headings
     known = {cell for cell in cells if cell and (role_of(cell) != "field" or cell in headings)}
-    for heading, cell in zip(headings, cells, strict=False):
-        if _names_accounts([heading]) and cell.islower() and cell not in known:
-            return False  # That is a handle.
-    has_site = _names_accounts(cells) or any(map(site_named, cells))
+    above = zip(headings, cells, strict=False)
+    handles = [cell for heading, cell in above if _names_accounts([heading]) and cell not in known]
+    if any(map(names_account, cells)) or any(map(str.islower, handles)):
+        return False
     # "Instagram, instagram" is a row of that account, and "Name, Instagram" is not.
-    sites = {site_named(cell) or column_name(cell) for cell in known}
-    return has_site and len(sites) > 1
+    if len({site_named(cell) or column_name(cell) for cell in known}) > 1:
+        return True
+    is_filled = not any(is_null(cell) or is_placeholder(cell) for cell in handles)
+    return after_gap and is_filled and not re.search(r"\d", "".join(cells))

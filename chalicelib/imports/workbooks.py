@@ -9,7 +9,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from chalicelib.core.errors import UsageError
-from chalicelib.imports.files import INVISIBLE, opened_zip
+from chalicelib.imports.files import cleaned, opened_zip
 from chalicelib.imports.tables import Linked, Row, Table
 
 MAX_UNPACKED_MB = 600
@@ -117,9 +117,7 @@ def _rows(sheet: CalamineSheet, targets: _Targets) -> Iterator[Row]:
 
 def _text(value: Any) -> str:
     if type(value) is str:
-        return (
-            value if value.isascii() and "\0" not in value else INVISIBLE.sub("", value)
-        ).strip()
+        return cleaned(value).strip()
     if type(value) is float:
         return str(int(value)) if value.is_integer() else f"{value:.15g}"
     return str(value)
