@@ -93,7 +93,8 @@ class Matches:
         for platform, names in references.items():
             known = self.known[platform] = PLATFORMS[platform].reads(self.rt).known(names)
             values = {"platform": platform, "references": " ".join(names)}
-            stored = dict(self.rt.db.execute(_STORED, values, prepare=False).fetchall())
+            rows = self.rt.db.execute(_STORED, values, prepare=False)
+            stored: dict[str, int] = dict(rows.fetchall())
             self._stored[platform] = stored | {name: known[name].profile_id for name in known}
 
     def _roster(self, spelling: str) -> Roster:

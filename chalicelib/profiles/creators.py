@@ -52,7 +52,8 @@ def insert(rt: Runtime, creators: list[Creator]) -> None:
     """Store new creators, and give them their ids."""
     ids = scalar(rt.db, _NEW_IDS, [len(creators)])
     with rt.db.cursor().copy("copy creators (id, workspace_id, name, fields) from stdin") as copy:
-        for each, each.id in zip(creators, ids, strict=True):
+        for each, id in zip(creators, ids, strict=True):
+            each.id = id
             copy.write_row((each.id, each.workspace_id, each.name, to_json(each.fields).decode()))
 
 

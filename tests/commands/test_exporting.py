@@ -22,6 +22,7 @@ def test_each_profile_has_the_counts_of_its_newest_reading(rt, command, monkeypa
         **{"id": 1, "platform": "instagram", "handle": "a", "external_id": None, "title": None},
         **dict.fromkeys([*COUNTS, "engagement_rate", "typical_views"]),
         "followers_count": 0,
+        "fields": {},
     }
     assert channel["external_id"] == "UCabcdefghijklmnopqrstuv"
     assert channel["view_count"] == 2**63 - 1

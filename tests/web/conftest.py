@@ -57,7 +57,15 @@ def filled(rt, admin, command):
     rt.settings.export_inline_rows = inline
     drain_tasks(rt, "admin")
     spare = tokens.issue(rt, MARKUP, "read").partition("|")[0]
+    ours = scalar(rt.db, "select id from workspaces where name = 'Ours'")
+    admin.change(f"/workspaces/{ours}/fields", name=MARKUP, shared=True)
+    admin.change(
+        f"/profiles/{channel}/fields", workspace="Ours", name=MARKUP, fields={MARKUP: MARKUP}
+    )
     ids = {
+        ("workspaces",): ours,
+        ("creators",): scalar(rt.db, "select id from creators"),
+        ("fields",): scalar(rt.db, "select id from roster_fields"),
         ("profiles", "social-profiles"): channel,
         ("tokens", "api-management"): spare,
         ("collectors",): scalar(rt.db, "select id from collector_clients"),

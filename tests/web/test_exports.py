@@ -25,7 +25,9 @@ def test_every_list_has_the_same_rows_in_small_pages_and_as_csv(admin, link_of):
         paged = admin.rows(link_of(route), limit=max(1, len(rows) // 4))
         assert paged == rows or (route.path in changing and len(paged) == len(rows))
         header, *lines = csv.reader(io.StringIO(admin.get(link_of(route), format="csv").text))
-        assert len(lines) == len(rows) and all(list(row) == header for row in rows), route.path
+        assert len(lines) == len(rows), route.path
+        if route.csv_name != "roster":  # That one is a sheet, with a column for each field.
+            assert all(list(row) == header for row in rows), route.path
 
 
 def test_csv_is_safe_in_a_spreadsheet(rt, admin):
