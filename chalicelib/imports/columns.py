@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from chalicelib.imports.cells import is_placeholder, links_in, names_account
 from chalicelib.imports.headings import Block, role_of
+from chalicelib.imports.roster_sheet import exported_columns
 from chalicelib.imports.tables import Linked, column_letter
 from chalicelib.imports.values import is_null
 from chalicelib.platforms.links import Link
@@ -78,6 +79,8 @@ def find_columns(block: Block, chosen: Mapping[int, str]) -> list[Column]:
         sample = [cell for cell in filled[:: len(filled) // _SAMPLE_SIZE + 1] if not is_null(cell)]
         if heading or filled:
             role = chosen.get(place) or role_of(heading)
+            if role == "field" and place not in chosen and place < exported_columns(block.headings):
+                role = "ignore"
             columns.append(Column(place, heading, sample, role, place in chosen))
     return columns
 
