@@ -8,10 +8,9 @@ create or replace function record_failure(
     insert into collector_failures
         (collector_client_id, job_id, error_code, error_message, failed_at, is_retest, is_about_profile)
     select p_client, id, p_code, p_message, p_now, is_retest,
-        p_code = 'not_found' and not exists (
-            select from social_profiles
-            where social_profiles.id = profile_id_of(job.source, job.handle)
-              and last_scraped_at is not null and missing_since is null)
+        p_code = 'not_found' and (
+            select last_scraped_at is not null and missing_since is null from social_profiles
+            where social_profiles.id = profile_id_of(job.source, job.handle)) is not true
         or p_code <> 'rate_limited' and exists (
             select from social_profiles, lateral (
                 select from collector_jobs

@@ -201,7 +201,6 @@ def test_an_import_whose_reading_is_held_watches_the_profile(rt, clock, command,
 
 def test_the_api_reader_is_doubted_and_gives_second_opinions(rt, clock, command, meta):
     browser = Collector(rt)
-    meta.accounts.add("ada")
     add_jobs(rt, "ada")
     command("instagram:read")
     (true,) = history(rt, "ada")

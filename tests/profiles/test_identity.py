@@ -7,6 +7,7 @@ import pytest
 from chalicelib.actions import identity
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
+from chalicelib.web.admin_routes import ROUTES
 from tests.support.admin import Client, add_profile
 from tests.support.collector import Collector, add_jobs
 from tests.support.doubts import answer, decide, history, id_of, read, set_aside
@@ -104,6 +105,33 @@ def test_a_stranger_on_a_handle_is_not_joined_and_the_workspace_is_told(
     clock.advance(days=8)
     assert command("social:queue-daily-instagram", dry_run=True).counts["queued"] == 0
     assert not decide(rt, "accept")
+
+
+def test_every_page_list_and_export_copes_with_a_profile_without_a_handle(rt, command, fleet):
+    add_jobs(rt, "ada")
+    confirm(fleet, "ada", 12, "22")
+    command("dashboard:refresh")
+    admin, browser = Client.of(rt), Client.of(rt).sign_in()
+    query = {"/admin/compare": {"ids": 1}}
+    shown = 0
+    for route in ROUTES:
+        if route.method == "GET":
+            client = browser if route.by_cookie else admin
+            reply = client.get(route.path.replace("{id}", "1"), **query.get(route.path, {}))
+            assert reply.status < 500 and "@None" not in reply.text, route.path
+            shown += "Example Creator" in reply.text
+    assert shown > 5
+    for export in ("profiles:export", "metrics:export", "posts:export"):
+        assert command(export).out.count("\n") == 2
+    assert [row["id"] for row in admin.rows("/api/v1/profiles", q="ada")] == [1]
+
+
+def test_a_stale_sheet_does_not_bring_the_stranger_into_the_workspace(rt, fleet, watch):
+    add_jobs(rt, "ada")
+    confirm(fleet, "ada", 12, "22")
+    watch("ada")
+    fleet[0].drain(external_id="22", followers_count=12)
+    assert rt.db.execute(WATCHERS).fetchall() == [("red", 1)]
 
 
 def test_a_profile_that_lost_its_handle_is_found_again_by_its_id(rt, fleet, watch):
