@@ -45,8 +45,9 @@ $$;
 
 -- Accepts the held readings of the job's profile that its result confirms. Nothing confirms an
 -- impossible count, another profile's link, or a page without any counts, such as an age gate.
+-- p_doubt is the doubt about the job's own result.
 create or replace function confirm_held_readings(
-    job collector_jobs, p_limits jsonb, p_now timestamptz
+    job collector_jobs, p_doubt reading_doubt, p_limits jsonb, p_now timestamptz
 ) returns void language plpgsql as $$
 declare
     held set_aside_readings;
@@ -69,6 +70,8 @@ begin
             continue when held.result ->> 'external_id' is distinct from job.result ->> 'external_id';
             continue when not settle_identity(held, v_by, p_now);
         elsif held.doubt in ('zero', 'jump') then
+            -- Another account's count says nothing about this one's.
+            continue when p_doubt in ('renamed', 'stranger');
             -- A count that is near both speaks for the one that it is nearer to.
             continue when abs(v_count - held.followers_count) > abs(v_count - v_old);
         end if;
@@ -124,8 +127,9 @@ begin
     end if;
 
     v_verdict := judge_result(job.source, job.handle, job.result, p_linked_handle, p_limits, p_now);
-    if v_verdict.has_held and (v_verdict.doubt in ('impossible', 'other_link')) is not true then
-        perform confirm_held_readings(job, p_limits, p_now);
+    if v_verdict.has_held
+        and (v_verdict.doubt in ('impossible', 'other_link', 'returned')) is not true then
+        perform confirm_held_readings(job, v_verdict.doubt, p_limits, p_now);
         -- The result is that of a stranger whom nobody asked for, or of an erased account.
         if profile_id_of(job.source, job.handle) is null and not job.awaited or exists (
             select from social_profiles

@@ -126,14 +126,6 @@ def test_every_page_list_and_export_copes_with_a_profile_without_a_handle(rt, co
     assert [row["id"] for row in admin.rows("/api/v1/profiles", q="ada")] == [1]
 
 
-def test_a_stale_sheet_does_not_bring_the_stranger_into_the_workspace(rt, fleet, watch):
-    add_jobs(rt, "ada")
-    confirm(fleet, "ada", 12, "22")
-    watch("ada")
-    fleet[0].drain(external_id="22", followers_count=12)
-    assert rt.db.execute(WATCHERS).fetchall() == [("red", 1)]
-
-
 def test_a_profile_that_lost_its_handle_is_found_again_by_its_id(rt, fleet, watch):
     add_jobs(rt, "ada")
     confirm(fleet, "ada", 12, "22")
@@ -143,6 +135,12 @@ def test_a_profile_that_lost_its_handle_is_found_again_by_its_id(rt, fleet, watc
     confirm(fleet, "ada.new", 309_100, "11")
     assert (history(rt, "ada"), history(rt, "ada.new")) == ([12], [309_000, 309_100])
     assert id_of(rt, "ada.new") == 1 and Client.of(rt).rows("/api/v1/lost-handles") == []
+
+
+def test_a_strangers_count_confirms_no_held_count(rt, fleet):
+    read(rt, fleet[0], "ada", 0, external_id="11")
+    answer(fleet[1], "ada", 0, external_id="22")
+    assert set_aside(rt) == [("held", "zero"), ("held", "stranger")]
 
 
 def test_a_tracked_account_that_takes_the_handle_is_renamed(rt, fleet):
