@@ -34,6 +34,15 @@ _JOBS_NOBODY_ELSE_NEEDS = """
             = (needs.workspace_id, needs.platform, needs.reference))
 """
 
+_ARRIVED = """
+    select watchers.workspace_id, p.id
+    from unnest(%(workspaces)s::bigint[], %(platforms)s::platform[], %(references)s::text[])
+            as waiting (workspace_id, platform, reference),
+        profile_by_key(waiting.platform, reference) p, watchers
+    where (watchers.workspace_id, social_profile_id) = (waiting.workspace_id, p.id)
+      and reference = any(listed_as)
+"""
+
 
 def stop_reads(rt: Runtime, accounts: list[Account], reason: str) -> int:
     """Stop what no other workspace needs. Return how many profiles are no longer tracked.
@@ -42,15 +51,21 @@ def stop_reads(rt: Runtime, accounts: list[Account], reason: str) -> int:
     """
     jobs = rt.db.execute(_JOBS_NOBODY_ELSE_NEEDS, reference_arrays(accounts), prepare=False)
     cancel_jobs(rt, [job for (job,) in jobs], reason)
-    return watchers.untrack_watched_alone(rt, watchers_of(accounts))
+    return watchers.untrack_watched_alone(rt, _watchers_by_now(rt, accounts))
 
 
 def take_out(rt: Runtime, accounts: list[Account], reason: str) -> None:
     items.withdraw(rt, accounts, reason)
-    watchers.remove_watchers(rt, watchers_of(accounts))
+    watchers.remove_watchers(rt, _watchers_by_now(rt, accounts))
     creators.delete_emptied(rt, {each.creator_id for each in accounts if each.creator_id})
     request_refresh(rt, "unwatched")
 
 
 def watchers_of(accounts: list[Account]) -> list[watchers.Watcher]:
     return [(each.workspace_id, each.profile_id) for each in accounts if each.profile_id]
+
+
+def _watchers_by_now(rt: Runtime, accounts: list[Account]) -> list[watchers.Watcher]:
+    """A collector may have delivered a waiting account since the accounts were read."""
+    waiting = reference_arrays([each for each in accounts if not each.profile_id])
+    return watchers_of(accounts) + rt.db.execute(_ARRIVED, waiting, prepare=False).fetchall()

@@ -40,7 +40,7 @@ end $$;
 -- Accounts have moved from each of p_formers to the heir at the same place. A creator with no
 -- account left is deleted, and the heir takes the name and the values that it lacks.
 create or replace function hand_over_creators(p_formers bigint[], p_heirs bigint[])
-returns void language plpgsql as $$
+returns void language plpgsql set enable_seqscan = off set jit = off as $$
 begin
     with emptied as (
         delete from creators former using unnest(p_formers, p_heirs) as moved (id, heir_id)
@@ -87,7 +87,8 @@ begin
 end $$;
 
 -- A creator's name and fields go with their last account, whether it is taken out or erased.
-create or replace function delete_emptied_creators() returns trigger language plpgsql as $$
+create or replace function delete_emptied_creators() returns trigger language plpgsql
+set enable_seqscan = off set jit = off as $$
 begin
     delete from creators creator using gone
     where creator.id = gone.creator_id

@@ -11,6 +11,8 @@ from chalicelib.actions.fields import WorkspaceFilter
 from chalicelib.actions.rosters import list_waiting
 from chalicelib.actions.scope import command_line
 from chalicelib.core.errors import PostboxError
+from chalicelib.imports import leaving
+from chalicelib.imports.rosters import accounts_of
 from chalicelib.profiles.fields import kind_of
 from chalicelib.profiles.workspaces import find_workspace
 from tests.support.admin import add_profile, all_stored_text
@@ -170,6 +172,16 @@ def test_a_sync_takes_out_whoever_left_by_the_last_watcher_rule(rt):
     assert column(rt, "select handle from social_profiles where not tracking_enabled") == ["alone"]
     assert "Secret" not in all_stored_text(rt)
     assert {state for state, *_ in progress(rt)} == {"finished"}
+
+
+def test_an_account_that_arrives_while_it_is_being_taken_out_leaves_too(rt):
+    store(rt, row("ann", "Secret"))
+    accounts = accounts_of(rt, [find_workspace(rt, "default")])
+    Collector(rt).drain()
+    with rt.db.transaction():
+        assert leaving.stop_reads(rt, accounts, "Gone.") == 1
+        leaving.take_out(rt, accounts, "Gone.")
+    assert (watched(rt), column(rt, "select id from creators")) == (set(), [])
 
 
 def test_a_profile_that_leaves_two_workspaces_at_once_is_no_longer_tracked(rt):
