@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(
     r"|\W+|[\d.,]+[kmb%]?",
     re.IGNORECASE,
 )
-_GUARDED = re.compile(r"'\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
+_GUARDED = re.compile(r"'+\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 _MARKED = re.compile(r"(?<![^\s,;(])@[^\s,;()]+")
 
 
