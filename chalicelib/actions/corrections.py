@@ -31,7 +31,7 @@ _BOARDS_FOLLOW = "A rebuild of their boards is queued."
 
 
 class Voiding(ReadingChange):
-    reason: ShortText = Field("Voided by an admin.", description="Kept with the readings.")
+    reason: ShortText = Field("No reason was given.", description="Kept with the readings.")
 
 
 def list_stored_readings(viewer: Viewer, chosen: ReadingSelection) -> Query[SourcedReading]:

@@ -80,7 +80,9 @@ def _decide(
     run.console.result(f"{reading.handle}, {reading.date}, is {reading.state}: {reading.reason}")
     if not dry_run:
         run.console.confirm("Go ahead?", yes)
-        run.console.result(one(viewer, id).message)
+    with run.rt.db.transaction(force_rollback=dry_run):
+        done = one(viewer, id)
+    run.console.result(f"Dry run: {done.message}" if dry_run else done.message)
 
 
 accept = partial(_decide, held_readings.accept_reading, held_readings.accept_readings)

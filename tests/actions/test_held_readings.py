@@ -65,3 +65,21 @@ def test_one_reading_is_decided_by_its_id(rt, command, doubtful):
     command("readings:reject", id=oldest["id"], dry_run=True)
     command("readings:reject", id=newest["id"], yes=True)
     assert rows_of(command, "readings:held") == [oldest]
+
+
+@pytest.mark.parametrize("by_id", [True, False])
+def test_accepting_a_strangers_reading_does_not_claim_to_have_stored_it(rt, admin, clock, by_id):
+    collector = Collector(rt)
+    for account, count in (("1", 15_000), ("2", 40)):
+        clock.advance(days=1)
+        add_jobs(rt, "a")
+        collector.complete(collector.lease(), external_id=account, followers_count=count)
+    (row,) = admin.rows(HELD)
+    assert "join or part" in admin.change("/accept-readings", profile_id=1, dry_run=True)["message"]
+    if by_id:
+        done = admin.change(f"/held-readings/{row['id']}/accept")
+    else:
+        done = admin.change("/accept-readings", profile_id=1, expected=1)
+    assert "not stored" in done["message"].lower()
+    assert [row["followers_count"] for row in admin.rows("/api/v1/readings")] == [15_000]
+    assert "no longer has" in admin.post(f"{HELD}/{row['id']}/accept").json["message"]

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
+from chalicelib.core.clock import start_of
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 
@@ -14,8 +15,12 @@ _TAKE_REQUESTS = """
     select distinct first_changed, last_changed from taken where first_changed is not null
 """
 
-_HAS_BOARDS = "select exists (select from leaderboards where date = %s and workspace_id is null)"
-_HAS_ROLLUP = "select exists (select from dashboard_rollup_builds where date = %s)"
+# An outage leaves a day without boards, or with those that were built before it ended.
+_WAS_SKIPPED = """
+    select not exists (select from leaderboards where date = %(day)s and workspace_id is null)
+        or exists (
+            select from dashboard_rollup_builds where date = %(day)s and started_at < %(end)s)
+"""
 
 
 def request_refresh(rt: Runtime, reason: str) -> None:
@@ -65,7 +70,4 @@ def _kept_past_days(rt: Runtime) -> list[date]:
 
 
 def _was_skipped(rt: Runtime, day: date) -> bool:
-    """Whether an outage left the day without boards, or with some from before it ended."""
-    if not scalar(rt.db, _HAS_BOARDS, [day]):
-        return True
-    return bool(scalar(rt.db, _HAS_ROLLUP, [day])) and not rollups.is_current(rt, day)
+    return bool(scalar(rt.db, _WAS_SKIPPED, {"day": day, "end": start_of(day + _DAY)}))
