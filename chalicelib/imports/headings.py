@@ -6,8 +6,9 @@ from functools import lru_cache
 from operator import eq
 
 from chalicelib.core.errors import UsageError
-from chalicelib.imports.cells import names_account
+from chalicelib.imports.cells import is_placeholder, links_in, names_account
 from chalicelib.imports.tables import HEAD_ROWS, Row, column_name
+from chalicelib.imports.values import is_null
 from chalicelib.platforms.registry import PLATFORMS
 
 FIELD_PREFIX = "field:"  # Makes a field of a column whose heading would say something else.
@@ -86,7 +87,7 @@ def split_blocks(
         elif line == heading_row or (
             not is_alone
             and (after_gap or any(map(eq, cells, block.headings)))
-            and _heads_another_block(cells, block.headings)
+            and _heads_another_block(cells, block.headings, after_gap)
         ):
             # A section's title holds for the headings right below it, and no further.
             block = Block(line, cells, platform if block.rows else block.platform)
@@ -118,10 +119,10 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
         if widths[index] < 2:
             continue
         if _gives_its_platform(cells, rows[index + 1 : index + 10]):
-            return _first_full_row(above[:index], rows)
+            return _fullest(above[:index])
         if _names_accounts(cells) and sum(width >= widths[index] for width in widths[:index]) < 2:
             return line
-    if line := _first_full_row(above, rows):
+    if line := _fullest(above):
         return line
     for line, cells in above:  # A list of one column.
         if role_of(text := "".join(cells)) in ("account", "creator"):
@@ -141,27 +142,28 @@ def _gives_its_platform(cells: list[str], below: list[Row]) -> bool:
     )
 
 
-def _first_full_row(above: list[Row], rows: list[Row]) -> int:
-    """Headings in words that are not known fill at least as many cells as most rows do."""
-    widths = sorted(sum(map(bool, cells)) for _, cells in rows)
-    usual = widths[len(widths) // 2] if widths else 0
-    full = (line for line, cells in above if sum(map(bool, cells)) >= usual > 1)
-    return next(full, 0)
+def _fullest(rows: list[Row]) -> int:
+    """Headings in words that are not known fill more cells than a title does."""
+    widths = {line: sum(map(bool, cells)) for line, cells in rows if not any(map(links_in, cells))}
+    line = max(widths, key=widths.__getitem__, default=0)
+    return line if line and widths[line] > 1 else 0
 
 
 def _names_accounts(cells: list[str]) -> bool:
     return any(role_of(cell) in ("account", *PLATFORMS) for cell in cells)
 
 
-def _heads_another_block(cells: list[str], headings: list[str]) -> bool:
-    """It has a heading for accounts, and a second heading, so it is no creator's row."""
-    if cells == headings or any(map(names_account, cells)):
+def _heads_another_block(cells: list[str], headings: list[str], after_gap: bool) -> bool:
+    """It has a heading for accounts, and something shows that it is no creator's row."""
+    if not (_names_accounts(cells) or any(map(site_named, cells))) or cells == headings:
         return cells == headings
     known = {cell for cell in cells if cell and (role_of(cell) != "field" or cell in headings)}
-    for heading, cell in zip(headings, cells, strict=False):
-        if _names_accounts([heading]) and cell.islower() and cell not in known:
-            return False  # That is a handle.
-    has_site = _names_accounts(cells) or any(map(site_named, cells))
+    above = zip(headings, cells, strict=False)
+    handles = [cell for heading, cell in above if _names_accounts([heading]) and cell not in known]
+    if any(map(names_account, cells)) or any(map(str.islower, handles)):
+        return False
     # "Instagram, instagram" is a row of that account, and "Name, Instagram" is not.
-    sites = {site_named(cell) or column_name(cell) for cell in known}
-    return has_site and len(sites) > 1
+    if len({site_named(cell) or column_name(cell) for cell in known}) > 1:
+        return True
+    is_filled = not any(is_null(cell) or is_placeholder(cell) for cell in handles)
+    return after_gap and is_filled and not re.search(r"\d", "".join(cells))
