@@ -84,8 +84,15 @@ def import_metrics(
         run.console.note(columns.describe())
         rows = read_history(columns, run.rt.today(), platform, date_order)
         with run.console.progress("Storing"):
-            report = partial(_report, run)
-            outcome = backfill.import_history(run.rt, rows, workspace, report, replace, dry_run)
+            outcome = backfill.import_history(
+                run.rt,
+                rows,
+                workspace,
+                partial(_report, run),
+                replace,
+                dry_run,
+                report_held=lambda row: run.console.note(_about(row)),
+            )
     finally:
         _tell(run, table.notes)
     if not outcome.profiles:
@@ -93,9 +100,12 @@ def import_metrics(
     run.counts.update(vars(outcome))
     run.console.result(
         f"{'Dry run: ' if dry_run else ''}{outcome.stored} readings stored,"
-        f" {outcome.unchanged} already known, {outcome.profiles} profiles watched,"
+        f" {outcome.unchanged} already known, {outcome.watched} profiles watched,"
         f" {run.counts['bad_rows']} bad rows."
     )
+    if outcome.held:
+        fate = "would be" if dry_run else "are"
+        run.console.note(f"{outcome.held} readings {fate} set aside: postbox readings:held")
     if outcome.differing:
         fate = "They were replaced." if replace else "They were kept; --replace takes the file's."
         fate = fate.replace("were", "would be") if dry_run else fate

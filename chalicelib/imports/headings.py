@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from operator import eq
+from itertools import dropwhile
+from operator import eq, not_
 
 from chalicelib.core.errors import UsageError
 from chalicelib.imports.cells import is_placeholder, links_in, names_account
@@ -165,5 +166,6 @@ def _heads_another_block(cells: list[str], headings: list[str], after_gap: bool)
     # "Instagram, instagram" is a row of that account, and "Name, Instagram" is not.
     if len({site_named(cell) or column_name(cell) for cell in known}) > 1:
         return True
-    is_filled = not any(is_null(cell) or is_placeholder(cell) for cell in handles)
-    return after_gap and is_filled and not re.search(r"\d", "".join(cells))
+    words = list(dropwhile(not_, reversed(cells)))
+    is_data = (is_null(word) or is_placeholder(word) or re.search(r"\d", word) for word in words)
+    return after_gap and not any(is_data)

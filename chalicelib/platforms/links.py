@@ -29,6 +29,7 @@ _LINK = re.compile(
     (?P<path>/[^\s,;|"<>()\[\]?\#]*)?(?P<rest>[?\#](?:&amp;|[^\s,;|"<>()\[\]])*)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_GOES_ON = re.compile(r",\d")
 PUNCTUATION = ".:!'`*\u2019\u201c\u201d\u00bb"
 
 
@@ -44,6 +45,8 @@ def find_links(text: str) -> list[Link | Unusable]:
         platform = _PLATFORM_OF_SITE[site]
         address = WebAddress(subdomain.lower(), site, segments, query)
         try:
+            if _GOES_ON.match(text, match.end()) and not rest and not path.endswith("/"):
+                raise NoProfile("this link goes on after a comma, which no account's name has")
             found.append(Link(platform.name, platform.parse_link(address)))
         except NoProfile as reason:
             found.append(Unusable(match[0], str(reason)))

@@ -209,6 +209,11 @@ def test_a_handle_beside_another_accounts_link_is_reported():
     assert (read.accounts, read.bad) == (["agent", "vic"], [2])
 
 
+def test_a_link_is_not_cut_short_into_a_strangers():
+    read = Read('url\n"youtube.com/user/2,500,000"\nyoutube.com/user/kiln')
+    assert (read.accounts, read.bad) == (["user/kiln"], [2])
+
+
 def test_lists_past_the_limits_are_refused():
     with pytest.raises(PostboxError, match="over 2 rows"):
         read_list(b"@a\n" * 4, Choices("instagram"), most_rows=2)
