@@ -14,7 +14,12 @@ MAX_EXPORT_SIZE = 20_000_000  # Room for 100,000 subscriptions.
 
 _MAX_SHEETS = 5000
 _SAMPLE_BYTES = 4096
-_STRUCTURED = re.compile(r'\s*(\{\s*["}]|\[\s*["{\[\]]|<(\?xml|!doctype|!--|opml|html))', re.I)
+# JSON or markup, also below a comment or a fence, where it is refused and not read as prose.
+_STRUCTURED = re.compile(
+    r"""(?:\s*+(?://[ ]|\#[ ]|```).*+)*+\s*+
+    (\{\s*["}] | \[\s*["{\[\]] | <(\?xml|!doctype|!--|opml|html))""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _TAKEOUT_ROW = re.compile(rb'^"?(UC[\w-]{22})"?,"?[^,]*/channel/\1\b', re.MULTILINE)
 _NEWPIPE_YOUTUBE = "0"
 _OTHER_JSON = (

@@ -100,13 +100,14 @@ def test_instagrams_own_pages_are_no_profiles():
         ('<?xml version="1.0"?><feed/>', "not OPML"),
         ('<html><a href="https://instagram.com/a">a</a></html>', "format JSON"),
         ('{"subscriptions": [' + "[" * 10_000, "JSON is damaged"),
+        ('```json\n[{"bio": "instagram.com/a"}]\n```', "JSON is damaged"),
         ('[{"bio": "instagram.com/a"}]', "not an export"),
         ('[{"kind": "youtube#subscription"}]', "not an export"),
         (zipped({"Abos.csv": TAKEOUT})[:-30], "zip file that can be read"),
         (zipped({"Other.csv": "a,b"}), "Takeout archive"),
         (zipped({"Abos.csv": TAKEOUT + "\n" * MAX_EXPORT_SIZE}), "larger than 20 MB"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_an_unusable_export_is_refused_with_its_cause(content, cause):
     with pytest.raises(PostboxError, match=cause):

@@ -13,7 +13,7 @@ _VIDEO_ID = re.compile(r"[A-Za-z0-9_-]{11}")
 _VIDEO_PAGES = ("shorts", "live", "embed", "v")
 _PLAYER_PAGES = ("videoseries", "live_stream")  # Eleven characters each, like a video's id.
 _OWN_PAGES = ("playlist", "results", "feed", "feeds", "hashtag", "post", "clip", "embed")
-_NAME_PUNCTUATION = "._-\u00b7"
+_NOT_PLAIN = re.compile("[^A-Za-z0-9._\u00b7-]")
 _LONGEST_NAME = 100
 
 
@@ -44,9 +44,9 @@ def _page(segments: list[str], query: str) -> str:
         segments = segments[1:]
     first, second, *_ = (*segments, "", "")
     page = first.lower()
-    parameters = {name: values[0] for name, values in parse_qs(query).items()}
     if page.startswith("@"):
         return parse_handle(first)
+    parameters = {name: values[0] for name, values in parse_qs(query).items()}
     if page == "channel" or (page == "feeds" and "channel_id" in parameters):
         channel_id = second if page == "channel" else parameters["channel_id"]
         if not is_channel_id(channel_id):
@@ -70,7 +70,7 @@ def _page(segments: list[str], query: str) -> str:
 def _name(text: str) -> str:
     """Letters and digits of any script, with the marks that Thai and Hindi need."""
     name = unicodedata.normalize("NFC", text)
-    fits = all(c in _NAME_PUNCTUATION or unicodedata.category(c)[0] in "LMN" for c in name)
+    fits = all(unicodedata.category(c)[0] in "LMN" for c in _NOT_PLAIN.findall(name))
     if not fits or not 0 < len(name) <= _LONGEST_NAME:
         raise NoProfile("a YouTube name has only letters, digits, dots, dashes and underscores")
     return name.lower()
