@@ -6,6 +6,7 @@ reference all derive from it.
 
 from chalicelib.commands.table import (
     collecting,
+    content,
     daily,
     identity,
     importing,
@@ -27,6 +28,7 @@ SECTIONS = (
     identity,
     daily,
     videos,
+    content,
     operating,
 )
 
