@@ -98,6 +98,9 @@ def content_of(rt: Runtime, profiles: Composable, filters: ContentFilter) -> Que
     """`profiles` is a query with an `id` column. It alone limits what is seen."""
     if filters.since and filters.until and filters.since > filters.until:
         raise UsageError("until: The period ends before it starts.")
+    kinds = [kind for kind in kinds_of(filters.platform) if filters.kind in (None, kind)]
+    if not kinds:
+        raise UsageError(f"kind: There is no {filters.kind} on {filters.platform}.")
     figure = _RANKED_BY[filters.order]
     content = Query(
         Content,
@@ -105,7 +108,7 @@ def content_of(rt: Runtime, profiles: Composable, filters: ContentFilter) -> Que
         _CONTENT.format(profiles=profiles),
         f"{figure} desc, id desc",
         details=_DETAILS,
-        split_by=("kind", _kinds(filters)),
+        split_by=("kind", kinds),
     )
     content = content.where(f"{figure} is not null").only(profile_id=filters.profile_id)
     if filters.since:
@@ -138,9 +141,5 @@ def is_behind(viewer: Viewer, workspace: str | None) -> bool:
     return bool(scalar(viewer.rt.db, query.as_string()))
 
 
-def _kinds(filters: ContentFilter) -> list[Kind]:
-    platforms = [filters.platform] if filters.platform else list(KINDS)
-    kinds = [kind for each in platforms for kind in KINDS[each] if filters.kind in (None, kind)]
-    if not kinds:
-        raise UsageError(f"kind: There is no {filters.kind} on {filters.platform}.")
-    return kinds
+def kinds_of(platform: Platform | None) -> list[Kind]:
+    return [kind for each, kinds in KINDS.items() if platform in (None, each) for kind in kinds]

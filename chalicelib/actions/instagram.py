@@ -15,7 +15,7 @@ from chalicelib.platforms.instagram.posts import Kind
 from chalicelib.platforms.instagram.readers import NO_READER, Readers, readers
 
 _POST_DETAILS = """
-    select page.*, 'https://www.instagram.com/p/' || shortcode || '/' as url,
+    select page.*, content_url('instagram', shortcode) as url,
         (select handle from social_profiles where id = page.profile_id) as handle
     from page
 """

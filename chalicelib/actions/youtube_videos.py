@@ -7,6 +7,7 @@ from psycopg.sql import SQL
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
+from chalicelib.actions.content import Basis
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Done, Id
 from chalicelib.actions.profiles import find_profile
@@ -23,10 +24,18 @@ _ORDERS = {"newest": "profile_id, published_at desc, id desc", "views": "views d
 _VIDEOS = SQL("select *, coalesce(view_count, -1) as views from ({in_sight}) videos")
 
 _VIDEO_DETAILS = """
-    select page.id, views, video_id, profile_id, title, published_at, duration_seconds,
-        is_effective_short as is_short, view_count, like_count, comment_count, removed_at,
-        scored.score, scored.outlier_multiple, scored.date as scored_on
+    select page.id, views, video_id, profile_id, page.title, page.published_at, duration_seconds,
+        is_effective_short as is_short, page.view_count, page.like_count, page.comment_count,
+        removed_at, scored.score, scored.date as scored_on,
+        figures.outlier_multiple, outlier_basis, outlier_age_days,
+        content_url(p.platform, video_id) as url,
+        p.handle, p.title as profile_title, profile_url(p) as profile_url
     from page left join latest_video_score(page.id) scored on true
+    left join social_profiles p on p.id = page.profile_id
+    left join lateral (
+        select * from content_figures
+        where social_profile_id = page.profile_id and content_id = page.video_id limit 1
+    ) figures on true
 """
 
 _RELATED = SQL("""
@@ -57,6 +66,12 @@ class Video(Model):
     outlier_multiple: float | None
     scored_on: date | None
     removed_at: datetime | None
+    outlier_basis: Basis | None = Field(description="Which views the multiple compares.")
+    outlier_age_days: int | None = Field(description="The same age; 0 is the day of upload.")
+    url: str
+    handle: str | None
+    profile_title: str | None
+    profile_url: str | None
 
 
 class VideoSync(Model):

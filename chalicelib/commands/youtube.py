@@ -43,6 +43,7 @@ def export_videos(run: Run, format: str) -> None:
         "outlier_multiple",
         "profile_id",
         "removed_at",
+        *("outlier_basis", "outlier_age_days", "url", "handle", "profile_title", "profile_url"),
     )
     export(run, format, listing.ordered_by("id"), columns, sized_like="youtube_videos")
 

@@ -59,8 +59,6 @@ def _tracked(channels, day):
                 parts = score_parts(viewed, subscribers)
                 yield parts | {
                     "id": video.id,
-                    "peers": (channel.id, video.is_short),
-                    "views": viewed[-1].view_count,
                     "is_scored": len(recent) >= 3 and set(parts.values()) != {None},
                     "group_is_short": video.is_short,
                     "group_tier": tier,
@@ -69,14 +67,13 @@ def _tracked(channels, day):
 
 
 def scores(channels, day):
-    tracked = list(_tracked(channels, day))
-    scored = [video for video in tracked if video["is_scored"]]
+    scored = [video for video in _tracked(channels, day) if video["is_scored"]]
     if len(scored) < 20:
         return {}
-    return {video["id"]: _score(video, scored, tracked) for video in scored}
+    return {video["id"]: _score(video, scored) for video in scored}
 
 
-def _score(video, scored, tracked):
+def _score(video, scored):
     keys = ["group_is_short", "group_tier", "group_age"]
     row = dict.fromkeys(keys)
     while len(group := [v for v in scored if all(v[key] == video[key] for key in keys)]) < 20:
@@ -89,8 +86,6 @@ def _score(video, scored, tracked):
         below = sum(value < video[part] for value in values) + values.count(video[part]) / 2
         row[f"{part}_percentile"] = 100 * below / len(values)
     row["score"] = statistics.fmean([row[f"{p}_percentile"] for p in known], list(known.values()))
-    others = [v["views"] for v in tracked if v["peers"] == video["peers"] and v is not video]
-    row["outlier_multiple"] = _ratio(video["views"], _median(others)) if len(others) >= 5 else None
     return row
 
 

@@ -49,6 +49,7 @@ def filled(rt, admin, command):
     )
     command("youtube:enable-sync", profile_id=channel)
     command("dashboard:refresh", force=True)
+    command("content:refresh")
     command("youtube:aggregate-publishing-stats")
     command("youtube:aggregate-video-stats-tracking")
     request = admin.change("/command-requests", command="collectors:list")["id"]

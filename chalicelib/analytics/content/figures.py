@@ -63,7 +63,7 @@ class Peers:
     def _sorted_at(self, age: int) -> list[float]:
         return sorted(views for curve in self._curves if (views := curve.at(age)) is not None)
 
-    def usual_at(self, age: int, own: float | None) -> float | None:
+    def usual_at(self, age: int, own: float | None = None) -> float | None:
         """`own` is the count of the one that is compared, if it is among the peers."""
         return self._median_without(self._at(age), own)
 

@@ -33,7 +33,6 @@ _VIDEOS = """
             case when v.published_at >= %(day)s::date - 7 then 'to_7_days'
                  when v.published_at >= %(day)s::date - 30 then 'to_30_days'
                  else 'older' end::video_age as age,
-            last.view_count::float8 as views,
             (last.view_count - first.view_count)
                 / (nullif(s.last_day - s.first_day, 0) * c.subscribers) as velocity,
             last.view_count / c.subscribers as reach,
@@ -87,7 +86,7 @@ _GROUPS = """
 # A part's rank counts the videos below, plus those below or equal. That is twice the mid-rank.
 _RESULTS = """
     with ranked as (
-        select v.id, v.channel_id, v.is_short, v.views, v.velocity, v.reach, v.engagement,
+        select v.id, v.channel_id, v.velocity, v.reach, v.engagement,
             g.number, g.is_home,
             case when velocity is not null then
                 rank() over by_velocity - 1 + count(*) over by_velocity end as velocity_rank,
@@ -99,19 +98,12 @@ _RESULTS = """
         window by_velocity as (partition by g.number order by velocity),
             by_reach as (partition by g.number order by reach),
             by_engagement as (partition by g.number order by engagement)
-    ), peers as (
-        select channel_id, is_short, array_agg(views order by views) as views,
-            count(*)::integer as n
-        from score_videos group by channel_id, is_short having count(*) > %(min_others)s
     ), compared as (
         select r.*, g.size, g.group_tier, g.group_age, g.group_is_short,
             50 * velocity_rank / g.velocity_count::float8 as velocity_percentile,
             50 * reach_rank / g.reach_count::float8 as reach_percentile,
-            50 * engagement_rank / g.engagement_count::float8 as engagement_percentile,
-            (nth_of_others(p.views, n / 2, r.views) + nth_of_others(p.views, (n + 1) / 2, r.views))
-                / 2 as median_of_others
+            50 * engagement_rank / g.engagement_count::float8 as engagement_percentile
         from ranked r
-        left join peers p using (channel_id, is_short)
         join (select distinct on (number) * from score_groups) g using (number)
         where r.is_home and (%(profile)s::bigint is null or r.channel_id = %(profile)s)
     )
@@ -123,12 +115,12 @@ _RESULTS = """
             + %(engagement)s * num_nonnulls(engagement)))::real as score,
         velocity::real, reach::real, engagement::real,
         velocity_percentile::real, reach_percentile::real, engagement_percentile::real,
-        (views / nullif(median_of_others, 0))::real as outlier_multiple,
+        null::real as outlier_multiple,
         size as group_size, group_tier, group_age, group_is_short, %(is_final)s as is_final
     from compared
 """
 
-# The last has the columns of youtube_video_scores.
+# The last has the columns of youtube_video_scores. The multiple is kept in content_figures.
 TABLES = {
     "score_spans": _SPANS,
     "score_channels": _CHANNELS,

@@ -5,6 +5,7 @@ from typing import Any
 
 from psycopg.sql import SQL
 
+from chalicelib.analytics.content.refresh import request_refresh
 from chalicelib.analytics.days import refuse_together, requested_days
 from chalicelib.analytics.videos import steps
 from chalicelib.analytics.videos.score_queries import TABLES
@@ -35,6 +36,8 @@ _INSERT = SQL("""
     select r.* from ({}) r join youtube_videos v on v.id = r.youtube_video_id
     order by v.id for key share of v
 """).format(_NEW_SCORES)
+
+_SCORED_CHANNELS = "select array(select distinct channel_id from score_videos where is_scored)"
 
 
 def calculate_scores(
@@ -70,6 +73,7 @@ def _score_day(run: Run, day: date, profile_id: int | None, force: bool, dry_run
         else:
             rt.db.execute(_DELETE_REPLACED, values, prepare=False)
             new = rt.db.execute(_INSERT, values, prepare=False).rowcount
+            request_refresh(rt, scalar(rt.db, _SCORED_CHANNELS) if new else [])
         kept = sizes["score_results"] - new
         run.counts.update(scored=new, kept=kept)
         steps.done(run, day)
@@ -87,7 +91,6 @@ def _values(rt: Runtime, day: date) -> dict[str, Any]:
         "is_final": day < rt.today(),
         "min_readings": settings.video_score_min_readings,
         "min_group": settings.video_score_min_group,
-        "min_others": settings.video_outlier_min_others,
         "velocity": settings.video_score_velocity_weight,
         "reach": settings.video_score_reach_weight,
         "engagement": settings.video_score_engagement_weight,

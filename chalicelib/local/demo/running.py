@@ -88,6 +88,7 @@ def _prepare(clock: past.DemoClock, world: World, rt: Runtime, url: str) -> str:
     _run(rt, "dashboard:rollup-leaderboards", from_=two_days_ago)
     _run(rt, "dashboard:rollup-global-leaderboards", from_=two_days_ago)
     _run(rt, "youtube:calculate-video-scores")
+    _run(rt, "content:refresh")
     _run(rt, "youtube:aggregate-publishing-stats")
     _run(rt, "youtube:aggregate-video-stats-tracking", backfill=True)
     _run(rt, "social:queue-daily-instagram")

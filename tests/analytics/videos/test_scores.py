@@ -45,7 +45,7 @@ def test_the_manuals_example_is_stored_and_exported(rt, command):
     assert [row[part] for part in parts] == pytest.approx([0.3, 3, 0.003])
     assert [row[f"{part}_percentile"] for part in parts] == [72.5, 72.5, 27.5]
     exported = json.loads(command("videos:export", format="json").out)[14]
-    assert (exported["score"], exported["outlier_multiple"]) == (61.25, 1.5)
+    assert exported["score"] == 61.25
 
 
 def test_one_channel_gets_the_scores_of_a_full_run(rt, command):

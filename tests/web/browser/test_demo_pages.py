@@ -29,6 +29,7 @@ def demo(tmp_path_factory):
 
 def pages_of(demo):
     channel = demo.rows("/api/v1/profiles?state=pro")[0]["id"]
+    video = demo.rows("/api/v1/content?order=outlier&platform=youtube")[0]["content_id"]
     job = demo.rows("/api/admin/jobs")[-1]["id"]
     demo.http.post(f"{demo.url}/api/admin/command-requests", json={"command": "collectors:list"})
     plain = [r.path for r in ROUTES if r.function.startswith("web.browser.") and "{" not in r.path]
@@ -37,6 +38,7 @@ def pages_of(demo):
         *(f"queue/{job}", "queue?status=finished", "commands/youtube:calculate-video-scores"),
         *("command-requests/1", "compare?ids=1,2,3,4&scale=percent", "sign-in", "imports/999"),
         "workspaces/1",
+        *("content?order=outlier", f"videos/{video}"),
         "leaderboards?metric=followers_growth_7d_percent",
     )
     return [*plain, *(f"/admin/{path}" for path in details)]
@@ -54,7 +56,7 @@ def test_every_page_has_content_that_fits_the_window(demo, new_page, look):
             name = re.sub(r"\W+", "-", f"{look} {path}")[:40]
             page.screenshot(path=Path(folder, f"{name}.png"), full_page=True)
         assert page.evaluate(_UNLABELLED) == 0, path
-        assert page.locator("td, input, pre, .problem, .empty").count(), path
+        assert page.locator("td, input, pre, .problem, .empty, .chart").count(), path
         if page.evaluate("() => document.documentElement.scrollWidth > innerWidth"):
             too_wide.append(path)
     assert too_wide == []
