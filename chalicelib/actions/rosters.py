@@ -35,10 +35,8 @@ _ROSTER = """
 """
 
 _ROSTER_DETAILS = """
-    select page.*, creator.name,
+    select page.*, creator.name, filled.fields, filled.fields::text as written,
         (select name from workspaces where id = page.workspace_id) as workspace,
-        (select coalesce(jsonb_object_agg(own.name, value), '{}')
-         from creator_values(creator, %(staff)s) own) as fields,
         (select json_agg(json_build_object(
                 'platform', platform, 'url', url, 'profile_id', profile_id, 'label', label)
                 order by platform, url)
@@ -53,7 +51,9 @@ _ROSTER_DETAILS = """
                 words[2]
             from string_to_array(page.reference, ' ') words where part = 'waiting') account
         ) as accounts
-    from page left join creators creator on creator.id = page.id
+    from page left join creators creator on creator.id = page.id, lateral (
+        select coalesce(jsonb_object_agg(own.name, value), '{}') as fields
+        from creator_values(creator, %(staff)s) own) filled
 """
 
 # Each account once, with the newest import that asked for it.
@@ -72,7 +72,7 @@ _WAITING_DETAILS = """
         (select name from workspaces where id = page.workspace_id) as workspace,
         (select name from creators where id = page.creator_id) as creator,
         (select created_at from import_runs where id = page.run_id) as since,
-        coalesce(error_message, need.reason) as reason
+        coalesce(error_message, need.reason, %(unread)s::jsonb ->> page.platform::text) as reason
     from page join import_items item using (run_id, position)
     left join browser_need(page.platform, page.reference) need on true
 """
@@ -167,9 +167,8 @@ class RosterSheet(Listing[Creator]):
 
 def _creators(viewer: Viewer, workspace: str | None) -> Query[Creator]:
     values = sight(viewer, workspace) | {"sees_hidden": viewer.is_admin}
-    details = f"select *, fields::text as written from ({_ROSTER_DETAILS}) detailed"
     parts = ("part", ("creator", "watcher", "waiting"))
-    listing = Query(Creator, viewer.rt, _ROSTER, "place, part, reference", values, details, parts)
+    listing = Query(Creator, viewer.rt, _ROSTER, "place, part, reference", values, _ROSTER_DETAILS, parts)
     return listing.only(workspace_id=values["workspace_id"])
 
 
@@ -190,7 +189,9 @@ def show_creator(viewer: Viewer, id: Id) -> Creator:
 
 def list_waiting(viewer: Viewer, filters: WorkspaceFilter) -> Query[Waiting]:
     """List the imported accounts that wait for their first reading"""
-    listing = Query(Waiting, viewer.rt, _WAITING, "run_id, position", details=_WAITING_DETAILS)
+    unread = {name: each.reads(viewer.rt).why_unread() for name, each in PLATFORMS.items()}
+    values = {"unread": json.dumps(unread)}
+    listing = Query(Waiting, viewer.rt, _WAITING, "run_id, position", values, _WAITING_DETAILS)
     return listing.only(workspace_id=workspace_in_sight(viewer, filters.workspace))
 
 

@@ -12,6 +12,7 @@ from chalicelib.profiles.creators import Creator
 
 
 class Column(NamedTuple):
+    place: int  # Among an entry's values.
     name: str
     kind: fields.Kind
     stored: fields.Field | None
@@ -29,10 +30,12 @@ class Changes:
     cleared: int = 0  # Stored values whose cell is empty.
 
 
-def work_out(rt: Runtime, profiles: ProfileList, roster: Roster, dry_run: bool) -> Changes:
+def work_out(
+    rt: Runtime, profiles: ProfileList, roster: Roster, is_only_one: bool, dry_run: bool
+) -> Changes:
     """Give each of the roster's cells its creator. A real run stores the fields themselves."""
-    changes = Changes(roster, *_columns(rt, profiles, roster))
-    keys = [_key(rt, roster, column, dry_run) for column in changes.columns]
+    changes = Changes(roster, *_columns(rt, profiles, roster, is_only_one))
+    places = {_key(rt, roster, column, dry_run): column.place for column in changes.columns}
     before = (cell.before for row in roster.rows for cell in row.cells)
     stored = creators.stored(rt, {each.creator_id for each in before if each and each.creator_id})
     taken: dict[int, tuple[Entry, Creator]] = {}
@@ -42,7 +45,7 @@ def work_out(rt: Runtime, profiles: ProfileList, roster: Roster, dry_run: bool) 
         if id in taken:
             creator = taken[id][1]
         elif id or entry.creator or len(row.cells) > 1 or any(entry.values):
-            values = {key: value or None for key, value in zip(keys, entry.values, strict=True)}
+            values = {key: entry.values[place] or None for key, place in places.items()}
             creator = Creator(id, roster.id, entry.creator or None, values)
             if id:
                 taken[id] = entry, creator
@@ -80,7 +83,9 @@ def _compare(
         changes.updated.append(creator)
 
 
-def _columns(rt: Runtime, profiles: ProfileList, roster: Roster) -> tuple[list[Column], list[str]]:
+def _columns(
+    rt: Runtime, profiles: ProfileList, roster: Roster, is_only_one: bool
+) -> tuple[list[Column], list[str]]:
     entries = [row.entry for row in roster.rows]
     _require_storable("the creator's name", [entry.creator for entry in entries], entries)
     stored = fields.fields_of(rt, roster.id)
@@ -96,6 +101,8 @@ def _columns(rt: Runtime, profiles: ProfileList, roster: Roster) -> tuple[list[C
         cells = [entry.values[place] for entry in entries]
         _require_storable(name, cells, entries)
         filled, old = set(cells) - {""}, stored.get(name.lower())
+        if not (filled or old or is_only_one):
+            continue  # The column is another workspace's.
         kind = old.kind if old else fields.kind_of(filled)
         if old and (misfits := {value for value in filled if not fields.fits(kind, value)}):
             line = next(e.line for e in entries if e.values[place] in misfits)
@@ -104,7 +111,7 @@ def _columns(rt: Runtime, profiles: ProfileList, roster: Roster) -> tuple[list[C
                 f" row {line} does not hold {fields.EXPECTED[kind]}."
             )
             kind = "text"
-        columns[name.lower()] = Column(name, kind, old)
+        columns[name.lower()] = Column(place, name, kind, old)
     fields.require_room(len(columns.keys() | stored.keys()))
     return list(columns.values()), notes
 
@@ -118,7 +125,7 @@ def _require_storable(what: str, cells: list[str], entries: list[Entry]) -> None
 
 def _key(rt: Runtime, roster: Roster, column: Column, dry_run: bool) -> str:
     """The key of the column's values in `creators.fields`."""
-    name, kind, stored = column
+    _, name, kind, stored = column
     if stored is None:
         return f"new {name}" if dry_run else str(fields.create(rt, roster.id, name, kind))
     if kind != stored.kind and not dry_run:

@@ -65,7 +65,10 @@ def import_profiles(
             if not roster.id:
                 outcome.notes.append(f"The workspace {roster.name} is new.")
                 roster.id = 0 if dry_run else ensure_workspace(rt, roster.name)
-        changes = [row_creators.work_out(rt, profiles, each, dry_run) for each in matches.rosters]
+        changes = [
+            row_creators.work_out(rt, profiles, each, len(matches.rosters) == 1, dry_run)
+            for each in matches.rosters
+        ]
         outcome.notes += _describe(changes)
         if dry_run or not outcome.is_usable:
             return outcome

@@ -130,9 +130,11 @@ def test_adding_to_a_workspace_offers_the_existing_ones_and_a_typo_creates_none(
     assert [each["name"] for each in admin.rows("/api/v1/workspaces")] == ["Acme", "Beta"]
 
 
-def test_the_list_of_profiles_shows_who_waits(admin, ann):
+def test_the_list_of_profiles_shows_who_waits(rt, admin, ann):
     admin.sign_in()
     assert "instagram.com/late/" in admin.get("/admin/social-profiles").text
+    store(rt, row("@tube"))
+    assert "YouTube is off" in admin.rows("/api/v1/waiting")[-1]["reason"]
     assert "instagram.com/late/" not in admin.get("/admin/social-profiles", q="ann").text
 
 
@@ -178,9 +180,11 @@ def test_an_exported_roster_imports_back_unchanged(rt, admin, youtube, command):
     assert not [
         cell for cells in csv.reader(io.StringIO(sheet)) for cell in cells if cell[:1] == "="
     ]
+    its_fields = admin.rows("/api/v1/fields")
     again = command("watchers:import", file=io.BytesIO(sheet.encode()), sync=True, yes=True)
     assert "0 duplicates, 0 bad rows" in again.out
     assert (creators(rt, None), command("roster:export").out) == (before, sheet)
+    assert admin.rows("/api/v1/fields") == its_fields
 
     one = command("roster:export", workspace="default").out
     command("watchers:import", file=io.BytesIO(one.encode()), workspace="Copy")
