@@ -143,7 +143,7 @@ def reasons_to_wait(viewer: Viewer, profiles: ProfileList) -> list[str]:
 
 
 def about_leaving(outcome: runs.Outcome) -> str:
-    warning = " An account that is only in a bad row is among them." if outcome.bad_rows else ""
+    warning = " Accounts in bad rows count as lacking." if outcome.bad_rows else ""
     verb = "were" if outcome.run_id else "would be"
     return f"{len(outcome.leaving):,} accounts that the list lacks {verb} taken out.{warning}"
 

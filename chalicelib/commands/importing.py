@@ -38,7 +38,7 @@ def import_watchers(
             profiles, layout = read_list(file.read(), new.choices())
     except Unclear as doubt:
         _tell(run, _samples(doubt.layout))
-        raise PostboxError(f"{doubt} For example: --column B=instagram") from None
+        raise PostboxError(f"{doubt} For example: --column HEADING=instagram") from None
     _tell(run, layout.describe())
 
     def store() -> Outcome:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from chalicelib.imports.cells import is_placeholder, links_in, names_account
+from chalicelib.imports.cells import is_placeholder, links_in, names_account, read_accounts
 from chalicelib.imports.headings import Block, role_of
 from chalicelib.imports.roster_sheet import exported_columns
 from chalicelib.imports.tables import Linked, column_letter
@@ -96,8 +96,8 @@ def decide(block: Block, columns: list[Column]) -> str | None:
     doubt = _check_headings(columns, has_platform)
     if not doubt and not any(column.role in ACCOUNT_ROLES for column in columns):
         doubt = _find_by_cells(block, free, has_platform)
+    doubt = doubt or _check_twins(block, columns)
     taken: set[str] = set()
-    seen: list[list[Link]] = []
     # The user's choice comes first, and "Creator" before "Name".
     for column in sorted(
         columns, key=lambda c: (not c.is_chosen, "creator" not in c.heading.lower())
@@ -107,14 +107,32 @@ def decide(block: Block, columns: list[Column]) -> str | None:
         is_idle = role == "platform" and all(other.role != "account" for other in columns)
         if is_second or is_idle or role == "elsewhere":
             column.role = "field"
-        elif role in ACCOUNT_ROLES and column.share("link") == 1:
-            if column.linked in seen and not column.is_chosen:  # Such as ids beside their links.
-                column.role = "ignore"
-            seen.append(column.linked)
         if column.role == "field" and not block.headings and not column.is_chosen:
             column.role = "ignore"
         taken.add(role)
     return doubt
+
+
+def _check_twins(block: Block, columns: list[Column]) -> str | None:
+    """Ids beside their links are read once. "Handle" beside "Account" may be a client's."""
+    is_one_account = any(column.role == "platform" for column in columns)
+    earlier: list[tuple[Column, list[Link]]] = []
+    for column in (c for c in columns if c.role == "account" and not c.is_chosen):
+        found = (each for cell in column.cells for each in read_accounts(cell, block.platform))
+        links = [each for each in found if isinstance(each, Link)]
+        for other, its_links in earlier:
+            if links and links == its_links:
+                column.role = "ignore"
+                break
+            is_rival = {link.platform for link in links} & {link.platform for link in its_links}
+            if is_rival and block.headings and not is_one_account:
+                return _both(other, column)
+        earlier.append((column, links))
+    return None
+
+
+def _both(one: Column, other: Column) -> str:
+    return f"Both column {one.label} and column {other.label} hold accounts."
 
 
 def _check_headings(columns: list[Column], has_platform: bool) -> str | None:
@@ -173,7 +191,7 @@ def _find_by_cells(block: Block, free: list[Column], has_platform: bool) -> str 
         found += [c for c in open_columns if c.share("marked") >= 0.5 and c not in found]
     others = [c for c in found[1:] if c.linked != found[0].linked or not c.linked]
     if block.headings and others:
-        return f"Both column {found[0].label} and column {others[0].label} hold accounts."
+        return _both(found[0], others[0])
     if found and _ABOUT_OTHERS.search(found[0].heading):
         return f"Column {found[0].label} holds accounts, which may not be the creators' own."
     for column in found:

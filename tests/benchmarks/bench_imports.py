@@ -74,8 +74,17 @@ def write_roster(folder, count):
         ["Creator", "Instagram", "YouTube", "Manager", "Niche", "Fee", "Country", "Since", "Note"]
     ]
     rows += [
-        [f"Creator {n}", f"@{handle}", f"https://www.youtube.com/@{handle}", f"Manager {n % 40}"]
-        + [f"Niche {n % 12}", 100 + n % 5000, "DE", f"2026-01-{1 + n % 28:02}", f"Note {n}"]
+        [
+            f"Creator {n}",
+            f"@{handle}",
+            f"https://www.youtube.com/@{handle}",
+            f"Manager {n % 40}",
+            f"Niche {n % 12}",
+            100 + n % 5000,
+            "DE",
+            f"2026-01-{1 + n % 28:02}",
+            f"Note {n}",
+        ]
         for n, handle in enumerate(make_handles(count))
     ]
     with (folder / "roster.csv").open("w", newline="") as file:

@@ -153,9 +153,7 @@ def test_the_usual_headings_are_understood_and_shown(rt, load, day):
 
 def test_a_missing_column_is_named_beside_those_found_and_can_be_chosen(rt, load):
     text = "Report\nWho,Date,Fans\ninstagram.com/a,2027-01-17,5"
-    with pytest.raises(
-        PostboxError, match=r"none for url, followers_count. Row 2 has Who"
-    ):
+    with pytest.raises(PostboxError, match=r"none for url, followers_count. Row 2 has Who"):
         load(text)
     columns = ("A=url", "Fans=followers_count")
     assert load(text, column=columns, dry_run=True).out.startswith("Dry run: 1 readings stored")

@@ -71,6 +71,7 @@ def test_the_encoding_can_be_overruled():
         ("Name,Instagram\nAnn,a\nBob,instagram.com/b", None),
         ("Name,Main account on there,TikTok\nAnn,@a,@tt\nBob,@b,@tt2", "instagram"),
         ("username,url\na,instagram.com/a\nb,instagram.com/b", None),
+        ("username,url\na,instagram.com/a\nb,instagram.com/b", "instagram"),
         ("Instagram,Link\na,instagram.com/brand\nb,instagram.com/shop", None),
         ("Instagram,Link\na,https://shop.invalid/\nb,https://blog.invalid/", None),
         ("id,platform,handle,title\n1,instagram,a,@c\n2,Instagram,b,x", None),
@@ -164,6 +165,8 @@ LIKE_A_HEADER = "youtuber,channel name,subs\nkiln,Kiln Co,2M\nYouTube,YouTube,1M
         ("instagram,a\ninstagram,b\nyoutube,c", "instagram", "--column"),
         ("Name,Handle\nUma,uma", None, "needs --platform"),
         ("Own,Brand\ninstagram.com/a,instagram.com/b", None, 'Both column A "Own" and column B'),
+        ("Handle,Account\n@uma,Kilnco", "instagram", 'Both column A "Handle" and column B'),
+        ("Post\tFee\ninstagram.com/brand/p/A/\t5", None, "may not be the creators' own"),
         ("Name,Twitter handle\nUma,@uma", "instagram", "No column has"),
     ],
 )
