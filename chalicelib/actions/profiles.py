@@ -7,8 +7,8 @@ from psycopg.sql import SQL
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
-from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
 from chalicelib.actions.fields import Value, sight
+from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import profiles_in_sight, rows_in_sight

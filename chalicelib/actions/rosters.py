@@ -168,7 +168,9 @@ class RosterSheet(Listing[Creator]):
 def _creators(viewer: Viewer, workspace: str | None) -> Query[Creator]:
     values = sight(viewer, workspace) | {"sees_hidden": viewer.is_admin}
     parts = ("part", ("creator", "watcher", "waiting"))
-    listing = Query(Creator, viewer.rt, _ROSTER, "place, part, reference", values, _ROSTER_DETAILS, parts)
+    listing = Query(
+        Creator, viewer.rt, _ROSTER, "place, part, reference", values, _ROSTER_DETAILS, parts
+    )
     return listing.only(workspace_id=values["workspace_id"])
 
 

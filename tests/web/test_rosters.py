@@ -134,7 +134,7 @@ def test_the_list_of_profiles_shows_who_waits(rt, admin, ann):
     admin.sign_in()
     assert "instagram.com/late/" in admin.get("/admin/social-profiles").text
     store(rt, row("@tube"))
-    assert "YouTube is off" in admin.rows("/api/v1/waiting")[-1]["reason"]
+    assert "YouTube is off" in Client(rt, admin.token).rows("/api/v1/waiting")[-1]["reason"]
     assert "instagram.com/late/" not in admin.get("/admin/social-profiles", q="ann").text
 
 
