@@ -117,7 +117,11 @@ async function refresh() {
   const page = parse(await reply.text());
   page.querySelectorAll(".toast").forEach(showToast);
   if (began !== changes) return;
-  for (const part of document.querySelectorAll("[data-live]")) {
+  const parts = [...document.querySelectorAll("[data-live]")];
+  // What is shown no longer exists, as after an erasure, and must not stay on the screen.
+  const isGone = reply.ok ? parts.some((part) => !page.getElementById(part.id)) : reply.status === 404;
+  if (isGone && shown === address()) return location.reload();
+  for (const part of parts) {
     const fresh = page.getElementById(part.id);
     // Rows must not move under the keyboard, a selection, or a pointer that is about to click.
     const inUse = part.querySelector(":focus-visible, button:hover, [aria-busy]");
