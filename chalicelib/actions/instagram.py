@@ -28,7 +28,7 @@ class PostFilter(Model):
 
 class Post(Model):
     profile_id: int
-    handle: str
+    handle: str | None
     shortcode: str
     url: str
     published_at: datetime

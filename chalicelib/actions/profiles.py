@@ -7,8 +7,8 @@ from psycopg.sql import SQL
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
-from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
 from chalicelib.actions.fields import Value, sight
+from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import profiles_in_sight, rows_in_sight
@@ -20,6 +20,7 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.links import Link, find_links
 from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.platforms.youtube.channels.sync_modes import Mode
+from chalicelib.profiles import identity
 from chalicelib.profiles.columns import Platform
 
 State = Literal["tracked", "missing", "untracked", "blocked", "erased"]
@@ -157,7 +158,7 @@ def _with_erased(viewer: Viewer, workspace: str | None = None) -> Query[Profile]
 
 
 def _search(profiles: Query[Profile], text: str) -> Query[Profile]:
-    """By a platform's own id if the text is one, otherwise by the start of the handle."""
+    """By a platform's own id if the text is one, otherwise by the start of any of its handles."""
     link = next(iter(find_links(text)), None)
     if isinstance(link, Link):
         text = link.reference
@@ -165,6 +166,10 @@ def _search(profiles: Query[Profile], text: str) -> Query[Profile]:
         if platform.is_id(text):
             return profiles.only(platform=platform.name, external_id=text)
     start = text.removeprefix("@").lower()
+    # Found first, so that the usual search stays one walk along the index of handles.
+    if formerly := identity.once_named(profiles.rt, start):
+        condition = "(starts_with(sort_name, %(start)s) or id = any(%(formerly)s))"
+        return profiles.where(condition, start=start, formerly=formerly)
     return profiles.where("starts_with(sort_name, %(start)s)", start=start)
 
 

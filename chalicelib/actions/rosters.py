@@ -157,8 +157,9 @@ class RosterSheet(Listing[Creator]):
         # A Decimal keeps 1200.50 as it was written.
         values = json.loads(written, parse_float=Decimal)
         values = {field.lower(): value for field, value in values.items()}
+        linked = [each for each in accounts if each["url"]]  # One that lost its handle has no link.
         links = (
-            " ".join(each["url"] for each in accounts if each["platform"] == platform) or None
+            " ".join(each["url"] for each in linked if each["platform"] == platform) or None
             for platform in PLATFORMS
         )
         filled = (values.get(field.lower()) for field in self.field_names)
@@ -168,7 +169,9 @@ class RosterSheet(Listing[Creator]):
 def _creators(viewer: Viewer, workspace: str | None) -> Query[Creator]:
     values = sight(viewer, workspace) | {"sees_hidden": viewer.is_admin}
     parts = ("part", ("creator", "watcher", "waiting"))
-    listing = Query(Creator, viewer.rt, _ROSTER, "place, part, reference", values, _ROSTER_DETAILS, parts)
+    listing = Query(
+        Creator, viewer.rt, _ROSTER, "place, part, reference", values, _ROSTER_DETAILS, parts
+    )
     return listing.only(workspace_id=values["workspace_id"])
 
 

@@ -7,7 +7,7 @@ from import_items item join import_runs run on run.id = run_id where status < 'd
 create or replace view roster_accounts as
 select workspace_id, creator_id, p.id as profile_id, platform,
     references_of(p) || listed_as as known_as, profile_url(p) as url, is_visible(p) as is_visible,
-    coalesce('@' || handle, external_id) as label
+    coalesce('@' || handle, 'formerly @' || lost_handle, external_id) as label
 from watchers join social_profiles p on p.id = social_profile_id
 union all
 select workspace_id, creator_id, null, platform, array[reference],

@@ -1,19 +1,10 @@
 """Changes to one profile's row. The caller first deals with the profile's open job."""
 
-import psycopg
-
 from chalicelib.core.database import scalar
-from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 
 _SET_BLOCKED = """
     update social_profiles set blocked_at = case when %s then coalesce(blocked_at, %s) end
-    where id = %s
-"""
-
-_SET_HANDLE = """
-    update social_profiles set handle = %s, canonical_url = null,
-        not_found_days = 0, last_not_found_on = null, failed_job_at = null, missing_since = null
     where id = %s
 """
 
@@ -33,13 +24,6 @@ def set_tracking(rt: Runtime, profile_id: int, enabled: bool) -> None:
 
 def set_blocked(rt: Runtime, profile_id: int, blocked: bool) -> None:
     rt.db.execute(_SET_BLOCKED, [blocked, rt.now(), profile_id])
-
-
-def set_handle(rt: Runtime, profile_id: int, handle: str) -> None:
-    try:
-        rt.db.execute(_SET_HANDLE, [handle, profile_id])
-    except psycopg.errors.UniqueViolation:
-        raise PostboxError(f"@{handle} is already another profile here.") from None
 
 
 def lock_picture(rt: Runtime, profile_id: int) -> list[str]:

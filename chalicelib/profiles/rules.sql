@@ -9,7 +9,7 @@ $$;
 -- Whether Postbox may spend a read on the profile.
 create or replace function is_plannable(profile social_profiles) returns boolean
 language sql immutable as $$
-    select profile.tracking_enabled and is_visible(profile)
+    select profile.tracking_enabled and is_visible(profile) and profile.handle_lost_at is null
 $$;
 
 -- No row if the profile has never been read. Use it in FROM: `left join newest_reading(p.id) on true`.

@@ -70,7 +70,7 @@ def test_every_profile_is_read_each_third_day_across_new_year(rt, command, clock
 def test_a_permanent_failure_stays_one_for_the_day(rt, command, clock, collector):
     add_profiles(rt, "a")
     command(PLAN)
-    collector.fail(collector.lease(), message="user not found")
+    collector.fail(collector.lease(), "not_found")
     clock.advance(hours=11)
     assert command(PLAN).counts == {"queued": 0}
     clock.advance(hours=1)

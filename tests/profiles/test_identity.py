@@ -14,8 +14,8 @@ from tests.support.doubts import answer, decide, history, id_of, read, set_aside
 from tests.support.instagram import post
 
 HANDLES = "select array(select handle from social_profiles order by id)"
-WATCHERS = """select w.name, social_profile_id from watchers join workspaces w on w.id = workspace_id
-    order by w.name"""
+WATCHERS = """select w.name, social_profile_id from watchers
+    join workspaces w on w.id = workspace_id order by w.name"""
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def watch(command):
 
 @pytest.fixture
 def fleet(rt, clock, watch):
-    """Two collectors. Yesterday one read @ada, who is profile 1, account 11, in the workspace red."""
+    """Two collectors. Yesterday one read @ada: profile 1, account 11, in the workspace red."""
     a, b = Collector(rt, "a"), Collector(rt, "b")
     watch("ada")
     answer(a, "ada", external_id="11", posts=[post(rt.now(), 3)])

@@ -131,6 +131,7 @@ _BOUNDED = {
     "instagram_api_state",
     *("social_profiles", "watchers", "workspaces", "users", "schema_migrations"),
     *("collector_clients", "personal_access_tokens", "youtube_related_channels"),
+    "earlier_handles",
     *("installed_functions", "installed_triggers"),
 }
 

@@ -176,7 +176,8 @@ class Soak(ExitStack):
         self.command("tasks:retry")
         for workspace, handle in self.rt.db.execute(
             "select w.name, reference from import_items join import_runs run on run.id = run_id"
-            " join workspaces w on w.id = workspace_id where error_code = 'attempts_exhausted'"
+            " join workspaces w on w.id = run.workspace_id"
+            " where error_code = 'attempts_exhausted'"
         ).fetchall():
             file = io.BytesIO(f"instagram.com/{handle}".encode())
             self.command("watchers:import", file=file, workspace=workspace)

@@ -81,7 +81,7 @@ def test_stopping_or_blocking_ends_the_open_job(rt, admin, change, field, stop, 
 
 
 def test_a_new_handle_keeps_the_history_and_leaves_no_job_for_the_old_one(rt, admin):
-    profile = add_profile(rt, "old", followers={5: 10})
+    profile = add_profile(rt, "old", followers={5: 15_000})
     add_profile(rt, "taken")
     add_jobs(rt, "old")
     path = f"/api/admin/profiles/{profile}/handle"

@@ -17,7 +17,7 @@ GUARDED = [route for route in ROUTES if route.path not in PUBLIC]
 # What a read token gets. Everything else under /admin and /api/admin is for admins.
 FOR_READERS = re.compile(
     r"/api/v1/.*|/admin(/sign-out|/(social-profiles|leaderboards|compare|coverage|exports).*)?"
-    r"|/admin/(csv/)?(creators|waiting).*|/admin/csv/fields"
+    r"|/admin/(csv/)?(creators|waiting).*|/admin/csv/(fields|lost-handles)"
     r"|/admin/csv/(workspaces|profiles|readings|posts|videos|leaderboard|progress|coverage).*"
 )
 

@@ -19,7 +19,8 @@ _NEWEST_DAY = SQL("""
 # change can be trusted is looked up in the readings. If those are gone, it counts as estimated.
 _PLACES = SQL("""
     with shown as (
-        select date, value, reading_date, p.id, title, coalesce(handle, external_id) as handle,
+        select date, value, reading_date, p.id, title,
+            coalesce(handle, lost_handle, external_id) as handle,
             row_number() over (partition by date order by place) as place
         from (select * from leaderboard_snapshots
             where workspace_id {matches} and platform = %(platform)s and metric = %(metric)s

@@ -42,18 +42,24 @@ _IMPORTS_TO_RESUME = """
     where rate_limited and not may_go_again
 """
 
-# Jobs that only a browser can take do not keep the API reader from being idle.
+# Jobs that only a browser, or only another collector, can take keep nobody from being idle.
 _BACKLOG = """
     select count(*) filter (where priority >= %(urgent)s),
         count(*) filter (where priority < %(urgent)s)
     from collector_jobs
     where source = 'instagram' and finished_at is null and needs_browser_until is null
+      and second_opinion_on is null
 """
 
+# An earlier handle is not read: it would find nobody, or a stranger.
 _KNOWN = """
     select handle, id, import_refusal(profile) from social_profiles profile
-    where platform = 'instagram' and handle = any(string_to_array(%s, ' '))
-        and (last_scraped_at > %s or import_refusal(profile) is not null)
+    where platform = 'instagram' and handle = any(string_to_array(%(handles)s, ' '))
+        and (last_scraped_at > %(fresh_since)s or import_refusal(profile) is not null)
+    union all
+    select earlier.handle, id, import_refusal(profile)
+    from earlier_handles earlier join social_profiles profile on id = social_profile_id
+    where earlier.platform = 'instagram' and earlier.handle = any(string_to_array(%(handles)s, ' '))
 """
 
 
@@ -89,7 +95,8 @@ class InstagramReads(Reads):
 
     def known(self, references: list[str]) -> dict[str, Known]:
         fresh_since = self.rt.now() - timedelta(days=self.rt.settings.instagram_rotation_days)
-        rows = self.rt.db.execute(_KNOWN, [" ".join(references), fresh_since], prepare=False)
+        values = {"handles": " ".join(references), "fresh_since": fresh_since}
+        rows = self.rt.db.execute(_KNOWN, values, prepare=False)
         return {handle: Known(profile_id, refusal) for handle, profile_id, refusal in rows}
 
     def queue_import(self, run: ImportRun, unknown: list[str], known: dict[str, Known]) -> None:

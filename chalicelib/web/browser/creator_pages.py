@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from chalice.app import Response
 from pydantic import BeforeValidator, Field
 
-from chalicelib.actions import daily, profiles, youtube_videos
+from chalicelib.actions import daily, identity, profiles, youtube_videos
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.analytics.boards.metrics import METRICS
@@ -77,6 +77,7 @@ def profile(visit: Visit, id: Id) -> Response:
         visit,
         "profile",
         profile=shown,
+        handles=identity.show_handles(viewer, id),
         history=history,
         parts=parts,
         chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),

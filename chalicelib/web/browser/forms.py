@@ -9,6 +9,7 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.formparser import FormDataParser
 from werkzeug.http import parse_options_header
 
+from chalicelib.actions.identity import HandleTaken
 from chalicelib.actions.tokens import IssuedToken
 from chalicelib.commands.catalogue import Requested
 from chalicelib.core.errors import Refusal
@@ -72,7 +73,10 @@ def submit(call: Call, route: Route, id: str | None = None) -> Response:
     form = signed_form(visit)
     if route.name == "import_profiles":
         return submit_import(visit, route, form)
-    done = make_change(viewer, route, id, form)
+    try:
+        done = make_change(viewer, route, id, form)
+    except HandleTaken as taken:
+        return render(visit, "merge_offer", taken=taken)
     destination = visit.own_page(form.get("back"))
     match done:
         case IssuedToken():  # Shown in this reply and stored nowhere.

@@ -5,6 +5,7 @@ from chalicelib.actions import (
     collectors,
     daily,
     dead_tasks,
+    identity,
     instagram,
     profiles,
     youtube_status,
@@ -23,6 +24,7 @@ def overview(visit: Visit) -> Response:
     viewer = visit.viewer
     panels = {
         "progress": daily.list_progress(viewer, daily.InWorkspace()).first(len(PLATFORMS)),
+        "lost_handles": identity.list_lost_handles(viewer, identity.LostHandleFilter()).first(10),
         "has_profiles": bool(profiles.list_profiles(viewer, profiles.ProfileFilter()).first(1)),
     }
     if not viewer.is_admin:
