@@ -21,7 +21,3 @@ def cancel_open_job(rt: Runtime, platform: str, handle: str | None, reason: str)
 def open_to_everyone(rt: Runtime, platform: str, handle: str | None) -> None:
     """Let any collector take the handle's second opinion, also the one that is doubted."""
     rt.db.execute(_OPEN_TO_EVERYONE, [platform, handle])
-
-
-def forget_results(rt: Runtime, platform: str, handle: str | None) -> None:
-    rt.db.execute("select forget_job_results(%s, %s)", [platform, handle])
