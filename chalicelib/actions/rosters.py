@@ -157,8 +157,9 @@ class RosterSheet(Listing[Creator]):
         # A Decimal keeps 1200.50 as it was written.
         values = json.loads(written, parse_float=Decimal)
         values = {field.lower(): value for field, value in values.items()}
+        linked = [each for each in accounts if each["url"]]  # One that lost its handle has no link.
         links = (
-            " ".join(each["url"] for each in accounts if each["platform"] == platform) or None
+            " ".join(each["url"] for each in linked if each["platform"] == platform) or None
             for platform in PLATFORMS
         )
         filled = (values.get(field.lower()) for field in self.field_names)
