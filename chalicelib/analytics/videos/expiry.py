@@ -28,9 +28,11 @@ _OF_CHANNELS = {
 _OF_PLATFORM = {
     "rollups": Expiry(
         """select count(*) from dashboard_daily_rollups
-        where platform = 'youtube' and reading_date < %(before)s""",
+        where platform = 'youtube'
+          and least(reading_date, followers_date, views_date) < %(before)s""",
         """delete from dashboard_daily_rollups
-        where platform = 'youtube' and reading_date < %(before)s""",
+        where platform = 'youtube'
+          and least(reading_date, followers_date, views_date) < %(before)s""",
     ),
     "leaderboards": Expiry(
         "select count(*) from leaderboards where platform = 'youtube' and date < %(before)s",

@@ -39,7 +39,8 @@ language sql stable as $$
     select
         100 * percentile_cont(0.5) within group (
             order by like_count::double precision + coalesce(comment_count, 0))
-            / (select nullif(followers_count, 0) from newest_reading(p_profile)),
+            / (select nullif(followers_count, 0)
+                from latest_counts(p_profile, 'instagram', 'infinity')),
         percentile_cont(0.5) within group (order by view_count)
             filter (where kind = 'reel' and has_settled(published_at, views_read_at))
     from (

@@ -10,10 +10,10 @@ from chalicelib.collectors.built_in import Lease
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
 from chalicelib.core.runtime import Runtime
-from chalicelib.core.settings.collectors import CollectorSettings
 from chalicelib.platforms.instagram.models import SOURCE, CompleteRequest
 from chalicelib.platforms.instagram.posts import check_posts
 from chalicelib.platforms.links import Link, find_links
+from chalicelib.profiles.doubts import doubt_limits
 
 _COMPLETE = queue.reporting(
     "complete_instagram_job(client_id, %(job)s, %(handle)s, %(result)s, %(now)s, %(posts)s,"
@@ -24,8 +24,6 @@ _COMPLETE_BUILT_IN = """
     select complete_instagram_job(%(client)s, %(job)s, %(handle)s, %(result)s, %(now)s, %(posts)s,
         %(linked_handle)s, %(limits)s)
 """
-
-_LIMITS = [name for name in CollectorSettings.model_fields if name.startswith("doubt_")]
 
 
 def complete(caller: Caller, job_id: str, request: CompleteRequest) -> tuple[str, str | None]:
@@ -50,7 +48,7 @@ def complete_built_in(rt: Runtime, held: Lease, result: dict[str, Any], posts: A
 
 
 def _to_judge(rt: Runtime, handle: str, link: str) -> dict[str, Any]:
-    limits = {name: getattr(rt.settings, name) for name in _LIMITS}
+    limits = doubt_limits(rt.settings)
     return {"linked_handle": _other_handle(link, handle), "limits": to_json(limits).decode()}
 
 

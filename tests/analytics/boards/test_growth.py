@@ -131,6 +131,23 @@ def test_a_newest_reading_without_followers_blanks_nothing(rt, admin, add, comma
     assert "1,070 As of 9 Mar 2027" in page(rt, f"/social-profiles/{id}")
 
 
+def test_engagement_outlasts_a_reading_without_followers(rt, admin, add):
+    id = add({1: 1000, 0: {"post_count": 5}})
+    rt.db.execute(
+        "insert into instagram_posts (social_profile_id, shortcode, kind, published_at, read_at,"
+        " like_count) select %s, n, 'reel', %s, %s, 50 from generate_series(1, 3) n",
+        [id, rt.now() - timedelta(days=9), rt.now()],
+    )
+    assert shown(admin, id)["engagement_rate"] == 5
+
+
+def test_a_count_carried_into_a_rollup_expires_with_its_reading(rt, add, command):
+    add({5: 1000, 1: {"view_count": 5}}, "youtube")
+    command("dashboard:rollup-daily-metrics")
+    rt.settings.youtube_stats_retention_days = 4
+    assert command("youtube:expire-stats").counts["rollups"] == 1
+
+
 def test_a_count_that_stays_hidden_for_a_week_is_unknown(admin, add):
     assert shown(admin, add({7: 1000, 0: {"post_count": 5}}))["followers_count"] is None
 
