@@ -39,10 +39,13 @@ def ragged_channels(rt, seed):
     """Readings start late, stop early, and have short gaps and ones too long to bridge."""
     rng, channels = random.Random(seed), []
     with rt.db.transaction():
-        for size in (4, 9, 30, 30):
+        for size in (4, 9, 70, 30):
             channels.append(channel := add_channel(rt))
             for _ in range(size):
-                age, reach = rng.choice((0, 1, 3, 7, 8, rng.randint(0, 90))), rng.randint(50, 10**6)
+                age, reach = (
+                    rng.choice((0, 1, 3, 7, 8, 12, 44, rng.randint(0, 90))),
+                    rng.randint(50, 10**6),
+                )
                 start, stop = rng.choice((0, 0, 0, 2, age - 3)), age - rng.choice((0, 0, 0, 6, 7))
                 hole, share = rng.choice(((), (), range(3, 37), range(3, 38))), rng.choice((1, 0.6))
                 readings = {
