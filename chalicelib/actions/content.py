@@ -10,6 +10,7 @@ from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import profiles_in_sight
+from chalicelib.analytics.content import shelves
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText
@@ -108,11 +109,14 @@ def content_of(rt: Runtime, profiles: Composable, filters: ContentFilter) -> Que
         _CONTENT.format(profiles=profiles),
         f"{figure} desc, id desc",
         details=_DETAILS,
-        split_by=("kind", kinds),
+        split_by=("shelf", shelves.holding(kinds, filters.since, rt.today())),
     )
     content = content.where(f"{figure} is not null").only(profile_id=filters.profile_id)
     if filters.since:
-        content = content.where("published_at >= %(since)s::date", since=filters.since)
+        # The subquery hides the day from the planner, which would not guess that most of a young
+        # shelf matches, and would sort the shelf. With both ends hidden it would guess worse.
+        since = "%(since)s::date" if filters.until else "(select %(since)s::date)"
+        content = content.where(f"published_at >= {since}", since=filters.since)
     if filters.until:
         content = content.where("published_at < %(until)s::date + 1", until=filters.until)
     return content

@@ -87,6 +87,8 @@ def links(today):
         f"order=views&since={earlier}&until={earlier + timedelta(days=30)}",
         f"order=views_gained&until={today - timedelta(days=300)}",
         f"order=views&workspace=fifth&since={week}",
+        f"order=views&workspace=fifth&since={week}&until={today}",
+        f"order=views&since={today - timedelta(days=29)}",
         f"order=outlier&workspace=fifth&kind=short&since={earlier}",
         "order=engagement&platform=instagram",
         "order=score&platform=instagram",
@@ -100,7 +102,7 @@ def links(today):
 
 
 def run(bench):
-    channels = 15_000 if bench.full else 1000
+    channels = 15_000 if bench.full else 1400
     with bench.runtime() as few, bench.runtime() as many:
         small, large = Site(few, channels // 100), Site(many, channels)
         rows = scalar(many.db, "select count(*) from content_figures")

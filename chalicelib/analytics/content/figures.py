@@ -8,10 +8,13 @@ from functools import cache
 from statistics import median
 from typing import Any
 
+from psycopg.rows import dict_row
+
+from chalicelib.analytics.content import shelves
 from chalicelib.core.runtime import Runtime
+from chalicelib.platforms.content import Kind
 
-GAIN_DAYS = 7
-
+_GAIN_DAYS = 7
 _LONGEST_LINE_DAYS = 35
 _SMALLEST_AUDIENCE = 100  # One like on two views would otherwise lead the ranking.
 
@@ -40,7 +43,7 @@ class Curve:
 @dataclass
 class Item:
     content_id: str
-    kind: str
+    kind: Kind
     published_at: datetime
     read_at: datetime | None
     view_count: int | None
@@ -83,11 +86,12 @@ def curves_of(rt: Runtime, profile_id: int) -> dict[str, Curve]:
 
 
 def items_of(rt: Runtime, profile_id: int, curves: dict[str, Curve]) -> list[Item]:
-    rows = rt.db.execute("select * from published_content(%s) order by 3, 1", [profile_id])
-    return [Item(*(*row, curves.get(row[0], Curve((), ())))) for row in rows]
+    query = "select * from published_content(%s) order by published_at, content_id"
+    rows = rt.db.cursor(row_factory=dict_row).execute(query, [profile_id])
+    return [Item(**row, curve=curves.get(row["content_id"], Curve((), ()))) for row in rows]
 
 
-def peers_of(rt: Runtime, items: Sequence[Item], kind: str) -> Peers:
+def peers_of(rt: Runtime, items: Sequence[Item], kind: Kind) -> Peers:
     alike = [item for item in items if item.kind == kind]
     return Peers(alike, rt.settings.video_outlier_min_others)
 
@@ -98,7 +102,11 @@ def figures_of(rt: Runtime, profile_id: int) -> Iterator[dict[str, Any]]:
     peers = {kind: peers_of(rt, items, kind) for kind in {item.kind for item in items}}
     for item in items:
         copied = {name: value for name, value in vars(item).items() if name != "curve"}
-        yield copied | _engagement(item) | _gain(item, today) | _multiple(item, peers[item.kind])
+        row = copied | _engagement(item) | _gain(item, today) | _multiple(item, peers[item.kind])
+        shelf, outgrown_on = shelves.place(item.kind, item.published_at.date(), today)
+        gain_ends_on = "gained_until" in row and row["gained_until"] + timedelta(days=_GAIN_DAYS)
+        stale_on = min(filter(None, (outgrown_on, gain_ends_on)), default=None)
+        yield row | {"shelf": shelf, "stale_on": stale_on}
 
 
 def _engagement(item: Item) -> dict[str, Any]:
@@ -111,10 +119,10 @@ def _engagement(item: Item) -> dict[str, Any]:
 def _gain(item: Item, today: date) -> dict[str, Any]:
     """Over the week that ends with the newest reading, unless that is a week old itself."""
     curve, published = item.curve, item.published_at.date()
-    if not curve.ages or curve.ages[-1] <= (today - published).days - GAIN_DAYS:
+    if not curve.ages or curve.ages[-1] <= (today - published).days - _GAIN_DAYS:
         return {}
     end = curve.ages[-1]
-    start = end - GAIN_DAYS
+    start = end - _GAIN_DAYS
     before = 0 if start < 0 else curve.at(start)
     if is_partial := before is None:
         start = curve.ages[bisect_left(curve.ages, start)]

@@ -4,24 +4,21 @@ import json
 
 from psycopg.sql import SQL, Identifier
 
-from chalicelib.analytics.content.figures import GAIN_DAYS, figures_of
+from chalicelib.analytics.content.figures import figures_of
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.run import Run
 
 _FIGURES = (
     *("kind", "published_at", "read_at", "view_count", "like_count", "comment_count"),
-    *("engagement_rate", "score"),
+    *("engagement_rate", "score", "shelf", "stale_on"),
     *("views_gained", "gained_since", "gained_until", "gain_estimated", "gain_partial"),
     *("outlier_multiple", "outlier_basis", "outlier_age_days", "usual_views"),
 )
 
 _REQUEST = "insert into content_refresh_requests select unnest(%s::bigint[])"
 
-_WITH_OLD_GAINS = """
-    select array(select distinct social_profile_id from content_figures
-        where gained_until <= %s::date - %s)
-"""
+_STALE = "select array(select distinct social_profile_id from content_figures where stale_on <= %s)"
 
 _REQUESTED = """
     select array(select distinct social_profile_id from content_refresh_requests
@@ -56,7 +53,7 @@ def request_refresh(rt: Runtime, profile_ids: list[int]) -> None:
 def refresh_content(run: Run, force: bool) -> None:
     rt = run.rt
     if run.cursor is None:
-        request_refresh(rt, scalar(rt.db, _WITH_OLD_GAINS, [rt.today(), GAIN_DAYS]))
+        request_refresh(rt, scalar(rt.db, _STALE, [rt.today()]))
         if force:
             request_refresh(rt, scalar(rt.db, "select array(select id from social_profiles)"))
     profile_ids = scalar(rt.db, _REQUESTED, [run.cursor or 0])

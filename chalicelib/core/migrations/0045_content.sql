@@ -22,6 +22,10 @@ create table content_figures (
     outlier_age_days integer,
     score real,
     kind content_kind not null,
+    -- From this day on the row is out of date, even if nothing is read.
+    stale_on date,
+    -- Its kind and its band of ages; see shelves.py.
+    shelf smallint not null,
     gain_estimated boolean,
     gain_partial boolean,
     -- The platform's own id of the video or post.
@@ -30,18 +34,18 @@ create table content_figures (
 );
 
 -- The time at the end of each ranking lets a scan pass over other days without visiting the table.
-create index content_by_time on content_figures (kind, published_at, id);
-create index content_by_views on content_figures (kind, view_count, id, published_at)
+create index content_by_time on content_figures (shelf, published_at, id);
+create index content_by_views on content_figures (shelf, view_count, id, published_at)
     where view_count is not null;
-create index content_by_gain on content_figures (kind, views_gained, id, published_at)
+create index content_by_gain on content_figures (shelf, views_gained, id, published_at)
     where views_gained is not null;
-create index content_by_engagement on content_figures (kind, engagement_rate, id, published_at)
+create index content_by_engagement on content_figures (shelf, engagement_rate, id, published_at)
     where engagement_rate is not null;
-create index content_by_score on content_figures (kind, score, id, published_at)
+create index content_by_score on content_figures (shelf, score, id, published_at)
     where score is not null;
-create index content_by_multiple on content_figures (kind, outlier_multiple, id, published_at)
+create index content_by_multiple on content_figures (shelf, outlier_multiple, id, published_at)
     where outlier_multiple is not null;
-create index content_gain_ends on content_figures (gained_until) where gained_until is not null;
+create index content_by_staleness on content_figures (stale_on) where stale_on is not null;
 
 -- Profiles whose content has changed. One may be here many times, so that no writer waits.
 create table content_refresh_requests (social_profile_id bigint not null);

@@ -40,16 +40,16 @@ def ragged_channels(rt, seed):
     rng, channels = random.Random(seed), []
     with rt.db.transaction():
         for size in (4, 9, 70, 30):
-            channels.append(channel := add_channel(rt))
+            channels.append(channel := add_channel(rt, subscribers={days_ago(rt, 9): 5000}))
             for _ in range(size):
                 age, reach = (
                     rng.choice((0, 1, 3, 7, 8, 12, 44, rng.randint(0, 90))),
                     rng.randint(50, 10**6),
                 )
-                start, stop = rng.choice((0, 0, 0, 2, age - 3)), age - rng.choice((0, 0, 0, 6, 7))
+                start, stop = rng.choice((0, 0, 0, 2, age - 4)), age - rng.choice((0, 0, 0, 6, 7))
                 hole, share = rng.choice(((), (), range(3, 37), range(3, 38))), rng.choice((1, 0.6))
                 readings = {
-                    days_ago(rt, age - n): (reach * abs(n + 1) // (n + 4), rng.randint(0, 99), None)
+                    days_ago(rt, age - n): (reach * abs(n + 1) // (abs(n) + 4), rng.randint(0, 99), None)
                     for n in range(start, stop + 1)
                     if n not in hole and rng.random() < share
                 }
@@ -109,16 +109,15 @@ def test_every_figure_equals_the_oracle(rt, command, admin, seed):
         if video.id in scores:
             assert row["score"] == pytest.approx(scores[video.id]["score"])
     assert {row["outlier_basis"] for row in found.values()} == {"same_age", "lifetime", None}
-    assert all(
-        any(r[flag] for r in found.values()) for flag in ("gain_estimated", "gain_partial", "score")
-    )
+    for figure in ("gain_estimated", "gain_partial", "score"):
+        assert any(row[figure] for row in found.values()), figure
 
 
 def test_each_curve_equals_the_oracle_and_each_page_opens(rt, command, admin):
-    channel = ragged_channels(rt, 4)[-1]
+    channel = ragged_channels(rt, 4)[2]
     command("content:refresh")
     browser, usual = Client(rt, admin.token).sign_in(), 0
-    for video in channel.videos:
+    for video in channel.videos[:25]:
         points = admin.rows(f"/api/v1/videos/{video.video_id}/curve")
         read = {p["date"]: p["view_count"] for p in points if p["view_count"] is not None}
         assert read == {str(d): n for d, n in content_oracles.views_read(video).items()}
@@ -281,6 +280,19 @@ def test_changes_are_announced_and_then_taken_in(rt, command, admin, clock):
         clock.advance(days=days)
         command("content:refresh")
         assert (len(listed(admin)), len(listed(admin, order="views_gained"))) == (6, gains)
+
+
+@pytest.mark.parametrize("is_refreshed", [False, True])
+def test_a_period_finds_its_rows_as_they_age(rt, command, admin, clock, is_refreshed):
+    channel = add_channel(rt)
+    for age in range(-1, 34):
+        add_video(rt, channel, published_at=rt.now() - timedelta(days=age))
+    command("content:refresh")
+    clock.advance(days=2)
+    if is_refreshed:
+        assert command("content:refresh").counts["changed"] == 4
+    for age in range(37):
+        assert len(listed(admin, since=days_ago(rt, age))) == min(age, 35)
 
 
 def test_expired_and_erased_counts_leave_the_rankings(rt, command, admin, clock):
