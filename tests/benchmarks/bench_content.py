@@ -102,7 +102,7 @@ def links(today):
 
 
 def run(bench):
-    channels = 15_000 if bench.full else 1400
+    channels = 15_000 if bench.full else 1000
     with bench.runtime() as few, bench.runtime() as many:
         small, large = Site(few, channels // 100), Site(many, channels)
         rows = scalar(many.db, "select count(*) from content_figures")

@@ -32,6 +32,7 @@ COMMANDS = (
         "Work out the figures that videos and posts are ranked by, where something has changed.",
         (Option("--force", "For every profile.", bool),),
         schedule="*/5 * * * *",
+        heartbeat="content_refresh",
     ),
 )
 
