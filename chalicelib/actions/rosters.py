@@ -23,7 +23,7 @@ from chalicelib.profiles.columns import Platform
 _ROSTER = """
     select 'creator' as part, id as place, '' as reference, workspace_id, id, null::bigint as lone
     from creators where exists (
-        select from roster_accounts
+        select from roster_accounts()
         where creator_id = creators.id and (is_visible or %(sees_hidden)s) offset 0)
     union all
     select 'watcher', watchers.id, '', workspace_id, null, p.id
@@ -31,7 +31,7 @@ _ROSTER = """
     where creator_id is null and (is_visible(p) or %(sees_hidden)s)
     union all
     select 'waiting', workspace_id, platform || ' ' || known_as[1], workspace_id, null, null
-    from roster_accounts where creator_id is null and profile_id is null
+    from roster_accounts() where creator_id is null and profile_id is null
 """
 
 _ROSTER_DETAILS = """
@@ -41,10 +41,10 @@ _ROSTER_DETAILS = """
                 'platform', platform, 'url', url, 'profile_id', profile_id, 'label', label)
                 order by platform, url)
          from (
-            select platform, url, profile_id, label from roster_accounts
+            select platform, url, profile_id, label from roster_accounts()
             where creator_id = page.id and (is_visible or %(sees_hidden)s)
             union all
-            select platform, url, profile_id, label from roster_accounts
+            select platform, url, profile_id, label from roster_accounts()
             where profile_id = page.lone and workspace_id = page.workspace_id
             union all
             select words[1]::platform, url_by_reference(words[1]::platform, words[2]), null,
@@ -58,8 +58,8 @@ _ROSTER_DETAILS = """
 
 # Each account once, with the newest import that asked for it.
 _WAITING = """
-    select * from open_import_items item where not exists (
-        select from open_import_items newer
+    select * from open_import_items() item where not exists (
+        select from open_import_items() newer
         where (newer.workspace_id, newer.platform, newer.reference)
             = (item.workspace_id, item.platform, item.reference) and newer.run_id > item.run_id)
       and (not joined or exists (

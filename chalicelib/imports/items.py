@@ -41,7 +41,7 @@ _WITHDRAW = """
     with withdrawn as (
         update import_items item
         set status = 'failed', error_code = 'taken_out', error_message = %(reason)s
-        from open_import_items open
+        from open_import_items() open
         join unnest(%(workspaces)s::bigint[], %(platforms)s::platform[], %(references)s::text[])
             as leaving (workspace_id, platform, reference) using (workspace_id, platform, reference)
         where (item.run_id, item.position) = (open.run_id, open.position)

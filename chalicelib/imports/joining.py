@@ -8,7 +8,7 @@ from chalicelib.imports.matching import Cell, Roster
 _REGROUP_WAITING = """
     with moved as (
         update import_items item set creator_id = (account ->> 3)::bigint
-        from json_array_elements(%(accounts)s::json) account join open_import_items open
+        from json_array_elements(%(accounts)s::json) account join open_import_items() open
             on open.reference = account ->> 1 and open.platform = (account ->> 0)::platform
         where open.workspace_id = %(workspace)s
           and (item.run_id, item.position) = (open.run_id, open.position)

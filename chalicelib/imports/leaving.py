@@ -26,7 +26,7 @@ _JOBS_NOBODY_ELSE_NEEDS = """
         from jobs, profile_by_key(jobs.platform, reference) p
         join watchers on social_profile_id = p.id
         union all
-        select jobs.*, workspace_id from jobs join open_import_items using (platform, reference))
+        select jobs.*, workspace_id from jobs join open_import_items() using (platform, reference))
     select id from jobs
     except
     select id from needs where not exists (

@@ -7,7 +7,7 @@ from chalicelib.profiles.columns import id_array
 
 _ACCOUNTS = """
     select workspace_id, creator_id, profile_id, platform::text, array_to_string(known_as, ' '), url
-    from roster_accounts
+    from roster_accounts()
     where workspace_id = any(%(workspaces)s::bigint[])
       and (profile_id = %(profile)s or %(profile)s::bigint is null)
 """

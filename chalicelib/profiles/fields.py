@@ -28,7 +28,7 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _FIELDS = "select id, name, kind::text from roster_fields where workspace_id = %s order by id"
 _CREATE = "insert into roster_fields (workspace_id, name, kind) values (%s, %s, %s) returning id"
 _VALUES = """
-    select id, fields ->> %(key)s, exists (select from roster_accounts where creator_id = c.id)
+    select id, fields ->> %(key)s, exists (select from roster_accounts() where creator_id = c.id)
     from creators c where workspace_id = %(workspace)s and fields ->> %(key)s is not null order by 1
 """
 _FORGET = """

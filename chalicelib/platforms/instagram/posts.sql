@@ -17,9 +17,25 @@ begin
         like_count = excluded.like_count,
         comment_count = excluded.comment_count,
         read_at = excluded.read_at,
+        removed_at = null,
         view_count = coalesce(excluded.view_count, stored.view_count),
         views_read_at = coalesce(excluded.views_read_at, stored.views_read_at)
     where stored.read_at <= excluded.read_at;
+end $$;
+
+-- Marks the stored posts that a reading at p_now passed over. Call it after storing that reading's
+-- posts. Up to three of those may be pinned and old, so it vouches only back to its fourth oldest.
+create or replace function mark_removed_instagram_posts(
+    p_profile bigint, p_result jsonb, p_now timestamptz
+) returns void language plpgsql as $$
+begin
+    update instagram_posts set removed_at = p_now
+    where social_profile_id = p_profile and read_at < p_now and removed_at is null
+      and published_at > case
+        when p_result -> 'posts_stored' = p_result -> 'post_count' then '-infinity'
+        else (select published_at from instagram_posts
+              where social_profile_id = p_profile and read_at = p_now
+              order by published_at offset 3 limit 1) end;
 end $$;
 
 -- Of a post that both profiles have, the one that was read later stays.
@@ -45,7 +61,7 @@ language sql stable as $$
             filter (where kind = 'reel' and has_settled(published_at, views_read_at))
     from (
         select * from instagram_posts
-        where social_profile_id = p_profile and like_count is not null
+        where social_profile_id = p_profile and like_count is not null and removed_at is null
           and has_settled(published_at, read_at)
         order by published_at desc, shortcode desc limit engagement_sample_size()
     ) posts

@@ -22,5 +22,10 @@ begin
     if v_profile is not null and p_posts is not null then
         perform store_instagram_posts(v_profile, p_posts, p_now);
     end if;
+    -- A post that was skipped as malformed may be any of the stored ones.
+    if v_profile is not null and p_result -> 'posts_skipped' = '0'
+        and p_result -> 'is_private' = 'false' then
+        perform mark_removed_instagram_posts(v_profile, p_result, p_now);
+    end if;
     return v_outcome;
 end $$;

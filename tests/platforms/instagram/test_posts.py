@@ -74,6 +74,22 @@ def test_posts_that_are_no_list_are_skipped(send, sent):
     assert send(posts=sent)["posts_skipped"] == 1
 
 
+def test_a_post_that_a_later_reading_passes_over_is_marked_removed(rt, send, clock):
+    def removed_after(sent, **changes):
+        clock.advance(hours=1)
+        send(posts=sent, **changes)
+        return [code for code, removed in posts(rt, "shortcode, removed_at") if removed]
+
+    newest = [post(clock(), days) for days in range(1, 9)]
+    pinned = post(clock(), 300)
+    assert removed_after([*newest, post(clock(), 100), pinned]) == []
+    assert removed_after([pinned, *newest[1:], "malformed"]) == []
+    assert removed_after([]) == []
+    assert removed_after([pinned, *newest[1:]]) == ["Post-24"]
+    assert removed_after(newest) == []
+    assert len(removed_after([], post_count=0)) == 10 and engagement(rt) is None
+
+
 def test_a_post_sent_twice_is_stored_once(rt, send, clock):
     send(posts=[post(clock(), 1)] * 2)
     assert len(posts(rt)) == 1

@@ -34,11 +34,12 @@ def check_up(api: Api) -> Trouble | str:
     username = own.data.get("username")
     if not isinstance(username, str):
         return Trouble("broken", _WRONG_ACCOUNT.format("it has no username"))
-    discovered = api.get(f"business_discovery.username({username}){{followers_count}}")
-    # The operator's own account may be age-gated. The call was allowed all the same.
-    if discovered.verdict == "unseen" or "business_discovery" in discovered.data:
-        return username
-    return trouble_from(discovered)
+    # The operator's own account may be age-gated, and so unseen. Instagram's own never is.
+    for handle in (username, "instagram"):
+        discovered = api.get(f"business_discovery.username({handle}){{followers_count}}")
+        if discovered.verdict != "unseen":
+            break
+    return username if "business_discovery" in discovered.data else trouble_from(discovered)
 
 
 def trouble_from(answer: Answer) -> Trouble:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from chalicelib.core.errors import PostboxError
-from chalicelib.core.fields import Count, Model, Text
+from chalicelib.core.fields import Count, Model, StorableText, Text
 from chalicelib.platforms.instagram.api.client import Api
 from chalicelib.platforms.instagram.api.replies import Answer
 from chalicelib.platforms.instagram.posts import AccountId, Kind, OrNone
@@ -37,7 +37,8 @@ _DISPENSABLE = (
 
 _SHORTCODE = re.compile(r"/(?:p|reels?|tv)/([\w-]+)")
 
-_OptionalText = Annotated[Text | None, OrNone]
+# Checking the length also refuses half an emoji, which could not be stored.
+_OptionalText = Annotated[Annotated[str, Field(max_length=10_000), StorableText] | None, OrNone]
 _OptionalCount = Annotated[Count | None, OrNone]
 
 

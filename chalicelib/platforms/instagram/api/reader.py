@@ -21,6 +21,7 @@ from chalicelib.platforms.instagram.models import SOURCE
 CLIENT = UUID("6d657461-0000-4000-8000-000000000001")
 NAME = "Meta API"
 
+_SPENT_MIDWAY = "The allowance ran out during a profile that needs several calls."
 _LONGEST_RUN = timedelta(minutes=15)
 
 
@@ -44,8 +45,11 @@ def read_waiting_jobs(
         _Reader(api, counts).work(is_out_of_time)
     except _Stopped as stopped:
         state.stop(rt, api.credentials, stopped.trouble)
-    except (AllowanceSpent, Refusal):
-        pass  # The next run goes on once there are calls again, or the reader is let back in.
+    except AllowanceSpent:
+        # Starting over with each call that comes free would spend them all on this one profile.
+        state.stop(rt, api.credentials, Trouble("throttled", _SPENT_MIDWAY))
+    except Refusal:
+        pass  # It is paused or suspended, which its status tells.
     finally:
         counts["calls"] += api.calls
 
@@ -71,6 +75,8 @@ class _Reader:
         # With a wrong account id every profile might look unseen, so the settings are tried first.
         self._needs_checkup = is_new or known.stop in ("broken", "unavailable")
         self._refused = frozenset(known.refused_fields)
+        # Meta's no may be about one profile. It holds for all once two in a row have had it.
+        self._previous: discovery.Discovered | None = None
 
     def work(self, is_out_of_time: Callable[[], bool]) -> None:
         if self._resume_at and self._resume_at > self._rt.now():
@@ -111,32 +117,35 @@ class _Reader:
             built_in.leave_to_browsers(rt, held, until, unseen.REASON)
             return "left_to_browsers"
         found = discovery.discover(self._api, held.handle, self._refused)
-        answer = found.answer
-        if answer.verdict in ("throttled", "bad_token", "no_permission"):
+        answer, previous, self._previous = found.answer, self._previous, found
+        is_repeated = previous is not None and previous.answer.verdict == answer.verdict
+        if answer.verdict in ("throttled", "bad_token"):
             raise _Stopped(checkup.trouble_from(answer))
         if answer.verdict not in ("ok", "unseen"):
-            return self._fail(held, "api_error", f"Meta's API answered with {answer.summary}.")
+            self._fail(held, "api_error", f"Meta's API answered with {answer.summary}.")
+            if answer.verdict == "no_permission" and is_repeated:
+                raise _Stopped(checkup.trouble_from(answer))
+            return "failed"
         self._confirm()
         if answer.verdict == "unseen":
             built_in.leave_to_browsers(rt, held, unseen.remember(rt, held.handle), unseen.REASON)
             return "left_to_browsers"
+        if is_repeated and previous and previous.refused == found.refused != self._refused:
+            self._refused = found.refused
+            state.remember_refused(rt, found.refused)
         return self._store(held, found)
 
     def _store(self, held: Lease, found: discovery.Discovered) -> str:
-        if found.refused != self._refused:
-            self._refused = found.refused
-            state.remember_refused(self._rt, found.refused)
         try:
             result, posts = discovery.result_of(held.handle, found)
         except discovery.UnexpectedReply as error:
-            return self._fail(held, "parse_error", str(error))
+            self._fail(held, "parse_error", str(error))
+            return "failed"
         return "read" if results.complete_built_in(self._rt, held, result, posts) else "too_late"
 
-    def _fail(self, held: Lease, code: str, message: str) -> str:
+    def _fail(self, held: Lease, code: str, message: str) -> None:
         # The job is to blame only if other calls work. So an outage costs no job an attempt, and
         # one odd profile does not stop the reader.
         self._needs_checkup = True
         self._check_up_if_needed()
-        self._confirm()
         built_in.fail(self._rt, held, code, message)
-        return "failed"

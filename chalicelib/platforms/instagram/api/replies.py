@@ -1,5 +1,6 @@
 """What a reply of Meta's API means. Its messages are translated, so this goes by the codes."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
@@ -26,9 +27,9 @@ _VERDICTS: dict[int, Verdict] = {
     2: "passing",
     100: "bad_request",
     110: "unseen",
-    **dict.fromkeys((4, 17, 32, 613, 80002), "throttled"),
+    **dict.fromkeys((4, 17, 32, 341, 368, 613, 80002), "throttled"),
     **dict.fromkeys((102, 190), "bad_token"),
-    **dict.fromkeys((10, *range(200, 300)), "no_permission"),
+    **dict.fromkeys((3, 10, *range(200, 300)), "no_permission"),
 }
 _USER_NOT_SHOWN = 2207013
 
@@ -58,8 +59,9 @@ class Answer(NamedTuple):
 
 def interpret(reply: Reply) -> Answer:
     try:
-        body = _Body.model_validate_json(reply.body)
-    except ValidationError:
+        # pydantic's own parser would refuse the whole reply for half an emoji in one caption.
+        body = _Body.model_validate(json.loads(reply.body))
+    except (ValueError, RecursionError):
         body = None
     if body is not None and body.error is not None:
         return _from_error(body.error, reply.status)

@@ -16,7 +16,11 @@ _WAITS: dict[Stop, timedelta] = {
     "unavailable": timedelta(minutes=5),
     "broken": timedelta(minutes=15),
 }
-_OUTAGE_WORTH_AN_ALERT = timedelta(hours=1)
+_ALERT_AFTER: dict[Stop, timedelta] = {
+    "throttled": timedelta(hours=3),
+    "unavailable": timedelta(hours=1),
+    "broken": timedelta(0),
+}
 _REFUSALS_LAST = timedelta(days=1)
 
 _STATE = """
@@ -62,8 +66,7 @@ def stop(rt: Runtime, credentials: str, trouble: Trouble) -> None:
     values = {"credentials": credentials, "now": now, "until": now + _WAITS[trouble.stop]}
     with rt.db.transaction():
         since = scalar(rt.db, _STOP, values | trouble._asdict())
-        lasts = trouble.stop == "unavailable" and now - since >= _OUTAGE_WORTH_AN_ALERT
-        if trouble.stop == "broken" or lasts:
+        if now - since >= _ALERT_AFTER[trouble.stop]:
             message = f"Instagram is not being read through Meta's API. {trouble.reason}"
             raise_alert(rt, ALERT, "critical", message)
 

@@ -62,4 +62,7 @@ def _judge(rt: Runtime, calls: allowance.Allowance) -> tuple[ApiState, str, date
         return "spent", f"{calls.used} of this hour's {calls.limit} calls are used.", calls.frees_at
     if not is_tried:
         return "untried", "The reader has not tried these settings yet.", None
-    return "ready", f"{calls.left} of this hour's {calls.limit} calls are left.", None
+    message = f"{calls.left} of this hour's {calls.limit} calls are left."
+    if known.refused_fields:
+        message += f" Meta refuses these fields: {', '.join(known.refused_fields)}."
+    return "ready", message, None

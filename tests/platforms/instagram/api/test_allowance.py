@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from chalicelib.local.instagram.server import GraphError
 from chalicelib.platforms.instagram.api import allowance
 from chalicelib.platforms.instagram.api.status import api_status
 from tests.support.collector import add_jobs
@@ -56,3 +57,15 @@ def test_a_backlog_leaves_calls_for_the_check(rt, meta, read, command):
     status = api_status(rt)
     assert (status.state, status.left) == ("spent", 2) and "13:00 UTC" in status.message
     assert "works" in command("instagram:check").out
+
+
+def test_a_profile_that_outlasts_the_allowance_waits_for_enough_calls(rt, started, read, clock):
+    rt.settings.instagram_calls_per_hour = 5
+    add_many_jobs(rt, 3)
+    started.faults.extend([GraphError(100)] * 4)
+    assert read() == {"calls": 3}
+    rt.settings.instagram_calls_per_hour = 6
+    clock.advance(minutes=1)
+    assert read() == {}
+    clock.advance(hours=1)
+    assert read() == {"read": 3, "calls": 4}

@@ -76,11 +76,11 @@ def test_a_missing_permission_raises_one_alert_even_if_the_check_up_passes(
 ):
     class Denied(dict):
         def get(self, handle, default):
-            if handle == "nasa":
+            if handle.startswith("creator"):
                 raise GraphError(code)
             return default
 
-    add_jobs(rt, "nasa")
+    add_jobs(rt, *(f"creator{number}" for number in range(10)))
     started.accounts = Denied()
     for _ in range(3):
         read()
@@ -88,7 +88,15 @@ def test_a_missing_permission_raises_one_alert_even_if_the_check_up_passes(
     assert rt.db.execute("select count(*) from alerts").fetchone() == (1,)
     assert [level for level, _ in open_alerts()] == ["critical"]
     started.accounts = {}
-    assert read()["read"] == 1 and open_alerts() == []
+    assert read()["read"] == 10 and open_alerts() == []
+
+
+def test_the_check_fails_if_the_api_shows_nobody(meta, command):
+    meta.accounts["own_account.synthetic"] = None
+    assert "works" in command("instagram:check").out
+    meta.accounts["instagram"] = None
+    with pytest.raises(PostboxError, match="INSTAGRAM_USER_ID"):
+        command("instagram:check")
 
 
 def test_the_alert_clears_by_itself_with_no_job_waiting(meta, read, clock, open_alerts):

@@ -78,7 +78,7 @@ def test_an_unseen_profile_is_asked_for_again_after_30_days(rt, started, read, c
     assert read() == {"read": 1, "calls": 1}
 
 
-@pytest.mark.parametrize("code", [4, 17, 32, 613])
+@pytest.mark.parametrize("code", [4, 17, 32, 341, 368, 613])
 def test_a_throttle_gives_the_job_back_and_stops_the_calls(rt, started, read, jobs, clock, code):
     add_jobs(rt, "first", "second")
     started.faults.append(GraphError(code, status=403))
@@ -150,9 +150,10 @@ def test_an_unknown_shape_is_a_named_failure(rt, started, read, jobs, account):
 
 
 def test_a_refused_field_is_left_out_for_a_day(rt, started, read, clock):
-    add_jobs(rt, "first", "second")
+    add_jobs(rt, "first", "second", "third")
     started.refused_fields = {"ig_id"}
-    assert read() == {"read": 2, "calls": 3}
+    assert read() == {"read": 3, "calls": 5}
+    assert "refuses these fields: ig_id" in api_status(rt).message
     assert stored(rt, "external_id, following_count is not null") == (None, True)
     started.refused_fields = set()
     for hours, asked in ((23, False), (1, True)):
@@ -167,6 +168,37 @@ def test_a_refusal_that_names_no_field_drops_the_unlisted_ones_first(rt, started
     started.faults.append(GraphError(100, "Ungültiger Parameter"))
     assert read() == {"read": 1, "calls": 2}
     assert stored(rt, "title, following_count, biography is not null") == (None, None, True)
+
+
+def test_one_profiles_refusal_costs_the_next_one_no_field(rt, started, read):
+    add_jobs(rt, "odd", "nasa")
+    started.faults.extend([GraphError(100)] * 3)
+    assert read() == {"read": 2, "calls": 5}
+    assert scalar(rt.db, "select count(*) from instagram_posts") == 24
+
+
+def test_one_profiles_permission_error_does_not_stop_the_others(rt, started, read, open_alerts):
+    add_jobs(rt, "odd", "nasa")
+    started.faults.append(GraphError(10))
+    assert read() == {"failed": 1, "read": 1, "calls": 4} and open_alerts() == []
+
+
+def test_half_an_emoji_in_a_caption_costs_only_that_post(rt, started, read, clock):
+    add_jobs(rt, "nasa")
+    account = started.accounts["nasa"] = accounts.invent("nasa", clock())
+    account["media"][0]["caption"] = account["biography"] = "Cut off \ud83d"
+    assert read() == {"read": 1, "calls": 1}
+    assert scalar(rt.db, "select count(*) from instagram_posts") == 23
+
+
+def test_a_throttle_that_lasts_three_hours_raises_an_alert(rt, started, read, clock, open_alerts):
+    add_jobs(rt, "nasa")
+    started.hourly_limit, started.sends_usage = 0, False
+    for _ in range(7):
+        assert open_alerts() == []
+        read()
+        clock.advance(minutes=30)
+    assert "throttling" in open_alerts()[0][1]
 
 
 def test_a_paused_reader_makes_no_call(rt, started, read, command):
