@@ -9,16 +9,9 @@ from chalicelib.core.database import scalar
 from tests.benchmarks import bench_videos
 from tests.benchmarks.harness import medians, report, run_cli
 from tests.support.admin import Client
+from tests.support.content_oracles import FIGURES
 
 ROUNDS = 7
-FIGURES = {
-    "views": "view_count",
-    "views_gained": "views_gained",
-    "engagement": "engagement_rate",
-    "score": "score",
-    "outlier": "outlier_multiple",
-    "newest": "published_at",
-}
 
 # An Instagram profile with 30 posts for each channel. The workspaces hold every profile, a fifth
 # of them, and five.
