@@ -90,6 +90,7 @@ class Site:
 def requests_to_time():
     ids = {"jobs": "{job}", "queue": "{job}", "tokens": "1000001", "api-management": "1000001"}
     ids |= {"commands": "tasks:dispatch", "profiles": "40", "social-profiles": "40"}
+    ids["videos"] = "40-1"
     for route in ROUTES:
         skipped = any(part in route.path for part in ("/csv/", "/exports/", "/picture"))
         if route.function and route.method == "GET" and not skipped:
