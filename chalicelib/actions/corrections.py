@@ -47,14 +47,16 @@ def list_stored_readings(viewer: Viewer, chosen: ReadingSelection) -> Query[Sour
 def void_readings(viewer: Viewer, change: Voiding) -> ReadingsChanged:
     """Take a profile's or a collector's readings out of the history and the boards"""
     rt, selection = viewer.rt, resolve_narrow(viewer, change)
+    days = voiding.days_with_a_fallback(rt, selection)
+    fallback = f"Days that go back to the reading they had before: {days:,}." if days else ""
     if change.dry_run:
-        return outcome("Would void", voiding.voidable(rt, selection))
+        return outcome("Would void", voiding.voidable(rt, selection), fallback)
     voided = _move(viewer, change, partial(voiding.void, rt, selection, viewer.name, change.reason))
-    return outcome("Voided", voided, _BOARDS_FOLLOW if voided.readings else "")
+    return outcome("Voided", voided, fallback, _BOARDS_FOLLOW if voided.readings else "")
 
 
 def restore_readings(viewer: Viewer, change: ReadingChange) -> ReadingsChanged:
-    """Put voided readings back, on the days that have no other reading"""
+    """Put voided readings back, on the days that have no later reading"""
     rt, selection = viewer.rt, resolve_narrow(viewer, change)
     voided = set_aside(viewer, selection).only(state="voided")
     if change.dry_run:

@@ -18,10 +18,26 @@ from chalicelib.platforms.links import Link, find_links
 from chalicelib.profiles import changes, creators
 from chalicelib.profiles.file_deletion import delete_files
 
+# A lost handle is left alone if the account that took it is tracked, or is about to be.
 _NAMES = """
     select external_id, array_remove(handle || array(
-        select handle from earlier_handles where social_profile_id = profile.id), null)
+        select handle from earlier_handles where social_profile_id = profile.id
+        union
+        select lost_handle where profile_id_by_any_handle(platform, lost_handle) is null
+          and not exists (
+            select from collector_jobs
+            where handle = lost_handle and source = platform and finished_at is null)), null)
     from social_profiles profile where id = %s
+"""
+
+# How else lists have named the profile, apart from what is now another profile's name.
+_OTHER_REFERENCES = """
+    select listed from watchers, unnest(listed_as) listed
+    where social_profile_id = %(id)s
+      and coalesce(profile_id_by_any_handle(%(platform)s, listed), %(id)s) = %(id)s
+      and not exists (select from import_items where reference = listed and status < 'done')
+    union
+    select content_references(%(id)s)
 """
 
 # Each package takes the profile out of its own tables, which have no foreign key to it.
@@ -29,7 +45,11 @@ _FORGET_TRACES = (
     "select forget_jobs(%(platform)s, %(handles)s, %(external_id)s, %(mention)s)",
     "select forget_set_aside_readings(%(platform)s, %(external_id)s, %(mention)s)",
     "select forget_in_audit_log(%(id)s, %(mention)s)",
+    "select forget_in_audit_details(%(mention)s)",
     "select forget_in_alerts(%(mention)s)",
+    "select forget_in_notices(%(mention)s)",
+    "select forget_in_runs(%(word)s)",
+    "select forget_on_platform(%(platform)s, %(handles)s)",
     "select forget_in_command_output(%(word)s)",
 )
 
@@ -78,6 +98,7 @@ def _forget_traces(
     for statement in _FORGET_TRACES:
         rt.db.execute(statement, values)
     references = names + [f"@{handle}" for handle in handles]
+    references += [reference for (reference,) in rt.db.execute(_OTHER_REFERENCES, values)]
     items = rt.db.execute(_FORGET_IMPORT_ITEMS, [platform, references, profile_id, rt.now()])
     # These creators may never have had a watcher, whose deletion would take them along.
     creators.delete_emptied(rt, {creator_id for (creator_id,) in items if creator_id})

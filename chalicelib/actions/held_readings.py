@@ -24,7 +24,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.profiles.voiding import SELECTED, Affected, Selection
 
-State = Literal["held", "accepted", "rejected", "voided"]
+State = Literal["held", "accepted", "rejected", "voided", "replaced"]
 Decision = Literal["accept", "reject"]
 
 _SET_ASIDE = "select * from set_aside_readings"
@@ -32,6 +32,10 @@ _DECIDE = {
     "accept": "select accept_reading(%s, %s, %s)",
     "reject": "select reject_reading(%s, %s, %s)",
 }
+_IS_OUTDATED = """
+    select taken_at > %s from social_profile_daily_metrics
+    where social_profile_id = %s and date = %s
+"""
 _ABOUT_IDENTITY = ("returned", "renamed", "stranger")
 _ANY = Selection(None, None, None, None)
 
@@ -60,7 +64,7 @@ def set_aside(viewer: Viewer, selection: Selection) -> Query[SetAsideReading]:
 
 
 def list_set_aside(viewer: Viewer, filters: SetAsideFilter) -> Query[SetAsideReading]:
-    """List the held readings with their reasons, or the decided or voided ones, the newest first"""
+    """List the held readings with their reasons, or those in another state, the newest first"""
     return set_aside(viewer, resolve(viewer, filters)).only(state=filters.state)
 
 
@@ -105,6 +109,9 @@ def _decide_one(viewer: Viewer, id: int, decision: Decision) -> Done:
     what = f"the reading of {reading.date} for profile {reading.profile_id}"
     if reading.state != f"{decision}ed":
         return Done(message=f"Confirmed that {what} is another account's, so it was not stored.")
+    its_day = [reading.taken_at, reading.profile_id, reading.date]
+    if decision == "accept" and scalar(viewer.rt.db, _IS_OUTDATED, its_day):
+        return Done(message=f"Accepted {what}, but that day keeps a reading that was taken later.")
     return Done(message=f"{reading.state.capitalize()} {what}.")
 
 

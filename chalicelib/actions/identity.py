@@ -11,11 +11,14 @@ from chalicelib.actions.models import Done, Id
 from chalicelib.actions.profiles import find_profile
 from chalicelib.actions.scope import profiles_in_sight
 from chalicelib.analytics.forgetting import forget_profile
+from chalicelib.collectors.handles import cancel_open_job
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, Refusal, UsageError
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
+from chalicelib.imports.items import settle_known
 from chalicelib.profiles import identity
+from chalicelib.profiles.known import Known
 
 _HANDLES = """
     select lost_handle, handle_lost_at, array(
@@ -111,6 +114,7 @@ def set_handle(viewer: Viewer, id: Id, change: NewHandle) -> Done:
             message = f"Merged profile {other_id} into {label}, which is now @{handle}."
         if scalar(rt.db, _IS_PLANNABLE, [id]):
             tracking.rescrape(rt, id)
+        _settle_earlier_handles(rt, id)
     return Done(message=message)
 
 
@@ -133,6 +137,7 @@ def merge_profile(viewer: Viewer, id: Id, change: Merge) -> Done:
     with rt.db.transaction():
         _check_merge(rt, id, target.id)
         _merge(rt, id, target.id, identity.handle_to_keep(rt, id, target.id))
+        _settle_earlier_handles(rt, target.id)
     label = find_profile(viewer, target.id).label
     return Done(message=f"Merged {source.label} into profile {target.id}, which is {label}.")
 
@@ -170,6 +175,15 @@ def _check_merge(rt: Runtime, from_id: int, into_id: int) -> None:
         raise PostboxError("The two profiles are on different platforms.")
     if identity.are_different_accounts(rt, from_id, into_id):
         raise PostboxError("The two profiles have different account ids, so they are two accounts.")
+
+
+def _settle_earlier_handles(rt: Runtime, profile_id: int) -> None:
+    """Call last. Imports that wait for one get this profile, as its reading would make another."""
+    platform = tracking.hold_profile(rt, profile_id).platform.name
+    handles = identity.earlier_handles(rt, profile_id)
+    for handle in handles:
+        cancel_open_job(rt, platform, handle, "The profile no longer has this handle.")
+    settle_known(rt, platform, dict.fromkeys(handles, Known(profile_id, None)))
 
 
 def _merge(rt: Runtime, from_id: int, into_id: int, handle: str | None) -> None:

@@ -23,6 +23,9 @@ from chalicelib.profiles.workspaces import ensure_workspace
 
 BATCH_SIZE = 20_000
 
+# Storing the row under the handle would join its history to the stranger's.
+_HANDLE_WAS_LOST = "another account has since taken this handle; use the profile's new one"
+
 Counts = list[int | None]
 Row = tuple[int, int, date, Counts]  # The number of its profile in the file, its line and its day.
 Batch = dict[Link, list[Row]]
@@ -61,12 +64,15 @@ def _batches(rt: Runtime, rows: Iterable[Reading | BadRow], report: Report) -> I
         Link(platform, earlier): Link(platform, handle)
         for platform, earlier, handle in history.renames(rt)
     }
+    lost = {Link(platform, handle): day for platform, handle, day in history.lost_handles(rt)}
     numbers: dict[Link, int] = {}
 
     def numbered() -> Iterator[Row]:
         for row in rows:
             if isinstance(row, BadRow):
                 report(row)
+            elif lost and row.day <= lost.get(row.link, date.min):
+                report(BadRow(row.line, f"{row.link.reference}, {row.day}", _HANDLE_WAS_LOST))
             else:
                 line, link, day, counts = row
                 yield numbers.setdefault(renamed.get(link, link), len(numbers)), line, day, counts

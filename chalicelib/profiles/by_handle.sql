@@ -1,10 +1,8 @@
 -- Collectors know a profile by its platform and handle.
 
--- The expression is that of the index social_profiles_name, which serves every platform.
 create or replace function profile_id_of(p_platform platform, p_handle text)
 returns bigint language sql stable as $$
-    select id from social_profiles
-    where coalesce(handle, external_id, '') = p_handle and platform = p_platform
+    select id from profile_by_key(p_platform, p_handle)
 $$;
 
 create or replace function profile_id_by_account(p_platform platform, p_external_id text)
@@ -46,6 +44,7 @@ declare
     v_profile bigint;
     v_external_id text;
     v_copied_url text;
+    v_today date := p_now at time zone 'UTC';
 begin
     loop
         update social_profiles set
@@ -60,9 +59,13 @@ begin
             website = coalesce(p_result #>> '{profile_data,website}', website),
             thumbnail_url = coalesce(nullif(p_result ->> 'thumbnail_url', ''), thumbnail_url),
             last_scraped_at = greatest(last_scraped_at, p_now),
+            id_unconfirmed_since = case
+                when p_result ->> 'external_id' = external_id and id_unconfirmed_since < v_today
+                then null else id_unconfirmed_since end,
             not_found_days = 0, last_not_found_on = null, missing_since = null
+        -- The expression is that of the index social_profiles_name, which serves every platform.
         where coalesce(handle, external_id, '') = p_handle and platform = p_platform
-          and sanitized_at is null
+          and sanitized_at is null and handle_lost_at is null
         returning id, external_id, thumbnail_copied_url into v_profile, v_external_id, v_copied_url;
         exit when found;
         v_profile := ensure_profile(p_platform, p_handle, p_now);
@@ -72,7 +75,8 @@ begin
     end loop;
 
     if v_external_id is null and p_result ->> 'external_id' is not null then
-        update social_profiles set external_id = p_result ->> 'external_id'
+        update social_profiles
+        set external_id = p_result ->> 'external_id', id_unconfirmed_since = v_today
         where id = v_profile and not exists (
             select from social_profiles
             where platform = p_platform and external_id = p_result ->> 'external_id');

@@ -73,7 +73,8 @@ begin
         where social_profile_id = p.id and state = 'held' and collector_client_id is not null
     ) as has_held
     into v_known from social_profiles p left join last_followers(p.id) on true
-    where coalesce(handle, external_id, '') = p_handle and platform = p_platform;
+    where coalesce(handle, external_id, '') = p_handle and platform = p_platform
+      and handle_lost_at is null;
     has_held := v_known.has_held;
 
     if p_linked_handle is not null or v_count > (p_limits -> 'doubt_most_followers')::bigint then

@@ -61,10 +61,22 @@ begin
     else
         update social_profiles set last_scraped_at = greatest(last_scraped_at, v_held.taken_at)
         where id = v_profile.id;
-        perform store_reading(
-            v_profile.id, v_held.taken_at, v_held.collector_client_id, v_held.followers_count,
-            v_held.following_count, v_held.post_count, v_held.video_count, v_held.view_count,
-            v_held.daily_raw);
+        -- A file's row was held in place of correcting its day, which it now does.
+        update social_profile_daily_metrics set
+            taken_at = v_held.taken_at, collector_client_id = null,
+            followers_count = v_held.followers_count,
+            following_count = coalesce(v_held.following_count, following_count),
+            post_count = coalesce(v_held.post_count, post_count),
+            video_count = coalesce(v_held.video_count, video_count),
+            view_count = coalesce(v_held.view_count, view_count)
+        where social_profile_id = v_profile.id and date = v_held.date
+          and v_held.collector_client_id is null;
+        if not found then
+            perform store_reading(
+                v_profile.id, v_held.taken_at, v_held.collector_client_id, v_held.followers_count,
+                v_held.following_count, v_held.post_count, v_held.video_count, v_held.view_count,
+                v_held.daily_raw);
+        end if;
     end if;
     perform store_posts(v_profile.platform, v_profile.id, v_held.posts, v_held.taken_at),
         count_as_confirmed(v_held.job_id), outdate_boards(v_held.date);

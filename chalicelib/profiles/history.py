@@ -36,6 +36,12 @@ _RENAMES = """
       and profile_id_of(earlier.platform, earlier.handle) is null
 """
 
+_LOST_HANDLES = """
+    select platform::text, lost_handle, max(last_scraped_at at time zone 'UTC')::date
+    from social_profiles where lost_handle is not null and last_scraped_at is not null
+    group by platform, lost_handle
+"""
+
 
 def _each_count(template: str, separator: str = ", ") -> sql.Composed:
     return sql.SQL(separator).join(sql.SQL(template).format(sql.Identifier(c)) for c in COUNTS)
@@ -94,6 +100,11 @@ class Stored(NamedTuple):
 def renames(rt: Runtime) -> list[tuple[str, str, str]]:
     """The platform, an earlier handle and today's."""
     return rt.db.execute(_RENAMES).fetchall()
+
+
+def lost_handles(rt: Runtime) -> list[tuple[str, str, date]]:
+    """The platform, a handle that a profile has lost, and the last day that it was read under it."""
+    return rt.db.execute(_LOST_HANDLES).fetchall()
 
 
 def ensure_profiles(

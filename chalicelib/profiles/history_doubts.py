@@ -14,7 +14,7 @@ _DROP_SET_ASIDE = """
     delete from staged using set_aside_readings aside
     where aside.social_profile_id = staged.id and aside.date = staged.date
       and aside.followers_count is not distinct from staged.followers_count
-      and aside.state <> 'accepted' and not exists (
+      and aside.state in ('held', 'rejected', 'voided') and not exists (
         select from social_profile_daily_metrics stored
         where stored.social_profile_id = staged.id and stored.date = staged.date
           and stored.followers_count = staged.followers_count)

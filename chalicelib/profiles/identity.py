@@ -14,6 +14,14 @@ _HANDLE_TO_KEEP = """
     order by handle is null, not_found_days > 0, id <> %(into)s limit 1
 """
 
+# Both jobs come before either profile: a job's result may be about to join the same two.
+_LOCK_JOBS = """
+    select from collector_jobs job join social_profiles p
+        on job.handle = p.handle and job.source = p.platform
+    where p.id in (%s, %s) and finished_at is null for update of job
+"""
+_LOCK_PROFILES = "select from social_profiles where id in (%s, %s) order by id for no key update"
+
 _AT_STAKE = """
     select (select count(*) from social_profile_daily_metrics where social_profile_id = %(id)s),
         (select count(*) from watchers where social_profile_id = %(id)s)
@@ -54,6 +62,11 @@ def lost_handles(rt: Runtime) -> list[tuple[int, list[str]]]:
     return rt.db.execute(_LOST_HANDLES).fetchall()
 
 
+def earlier_handles(rt: Runtime, profile_id: int) -> list[str]:
+    query = "select handle from earlier_handles where social_profile_id = %s"
+    return [handle for (handle,) in rt.db.execute(query, [profile_id])]
+
+
 def forget_handle(rt: Runtime, profile_id: int, handle: str) -> bool:
     query = "delete from earlier_handles where social_profile_id = %s and handle = %s"
     return rt.db.execute(query, [profile_id, handle]).rowcount > 0
@@ -86,6 +99,6 @@ def at_stake(rt: Runtime, profile_id: int) -> tuple[int, int]:
 
 
 def merge(rt: Runtime, from_id: int, into_id: int, handle: str | None) -> None:
-    for profile_id in (from_id, into_id):
-        rt.db.execute("select lock_profile_and_job(%s)", [profile_id])
+    for lock in (_LOCK_JOBS, _LOCK_PROFILES):
+        rt.db.execute(lock, [from_id, into_id])
     rt.db.execute("select merge_profiles(%s, %s, %s, %s)", [from_id, into_id, handle, rt.now()])

@@ -50,6 +50,40 @@ begin
     where id = profile.id;
 end $$;
 
+-- Null if the profile or the result has no count.
+create or replace function continues_history(
+    p_profile bigint, p_result jsonb, p_limits jsonb, p_today date
+) returns boolean language sql stable as $$
+    select counts_agree(
+        followers, (p_result ->> 'followers_count')::bigint, p_today - read_on, p_limits)
+    from last_followers(p_profile)
+$$;
+
+-- p_result's id has been confirmed. An id that was seen on one day only may have been wrong, so it
+-- neither parts a profile whose count goes on as before, nor joins one whose count is another.
+create or replace function correct_unconfirmed_ids(
+    p_profile bigint, p_result jsonb, p_limits jsonb, p_today date
+) returns void language plpgsql as $$
+declare
+    v_id text := p_result ->> 'external_id';
+    v_profile social_profiles;
+    v_owner social_profiles;
+begin
+    select * into v_profile from social_profiles where id = p_profile for no key update;
+    select * into v_owner from social_profiles
+    where id = profile_id_by_account(v_profile.platform, v_id) for no key update;
+    if (v_profile.external_id is null or v_profile.id_unconfirmed_since is not null)
+        and coalesce(
+            continues_history(p_profile, p_result, p_limits, p_today), v_profile.external_id is null)
+        and (v_owner.id is null or v_owner.id_unconfirmed_since is not null
+            and not continues_history(v_owner.id, p_result, p_limits, p_today))
+    then
+        update social_profiles set external_id = null where id = v_owner.id;
+        update social_profiles set external_id = v_id, id_unconfirmed_since = null
+        where id = p_profile;
+    end if;
+end $$;
+
 -- Acts on the held result's id, which has been confirmed. Returns whether the reading, which may
 -- by then be another profile's, can still be accepted.
 create or replace function settle_identity(held set_aside_readings, p_by text, p_now timestamptz)
@@ -72,7 +106,8 @@ begin
             where social_profile_id = v_profile.id and result ->> 'external_id' = v_id;
             perform give_handle(v_owner.id, v_profile.handle, p_now);
             -- Here the id is proven, even if the owner had once lost this very handle.
-            update social_profiles set external_id = v_id where id = v_owner.id;
+            update social_profiles set external_id = v_id, id_unconfirmed_since = null
+            where id = v_owner.id;
         end if;
     elsif v_owner.sanitized_at is not null then
         -- An erased account stays erased under its new handle. Erasing also deletes files, which

@@ -10,16 +10,9 @@ returns void language sql as $$
           and winner.social_profile_id in (p_from, p_into)
           and (loser.taken_at, loser.social_profile_id = p_into)
               < (winner.taken_at, winner.social_profile_id = p_into)
-        returning loser.*
+        returning loser
     )
-    insert into set_aside_readings (
-        social_profile_id, state, reason, set_aside_at, decided_at, decided_by, date, taken_at,
-        collector_client_id, followers_count, following_count, post_count, video_count, view_count,
-        daily_raw)
-    select p_into, 'rejected', 'Both merged profiles had a reading of this day.', p_now, p_now,
-        'a merge', date, taken_at, collector_client_id, followers_count, following_count,
-        post_count, video_count, view_count, daily_raw
-    from displaced;
+    select set_aside_as_replaced(loser, p_now) from displaced;
     update social_profile_daily_metrics set social_profile_id = p_into
     where social_profile_id = p_from;
     update set_aside_readings set social_profile_id = p_into where social_profile_id = p_from;
@@ -53,7 +46,6 @@ begin
 
     perform outdate_boards(min(date), max(date)) from social_profile_daily_metrics
     where social_profile_id in (p_from, p_into);
-    perform merge_rosters(p_from, p_into);
     perform merge_readings(p_from, p_into, p_now), merge_watchers(p_from, p_into),
         move_posts(v_from.platform, p_from, p_into);
     update earlier_handles set social_profile_id = p_into where social_profile_id = p_from;
@@ -71,6 +63,7 @@ begin
     end if;
     update social_profiles set
         external_id = coalesce(v_named.external_id, v_into.external_id, v_from.external_id),
+        id_unconfirmed_since = greatest(id_unconfirmed_since, v_from.id_unconfirmed_since),
         title = coalesce(v_newer.title, title, v_from.title),
         profile_type = coalesce(v_newer.profile_type, profile_type, v_from.profile_type),
         is_private = coalesce(v_newer.is_private, is_private, v_from.is_private),

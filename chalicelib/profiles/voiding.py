@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from psycopg.sql import SQL
+from psycopg.sql import SQL, Composed
 
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.columns import COUNTS, id_array
@@ -17,18 +17,18 @@ SELECTED = """
     and date <= coalesce(%(until)s::date, 'infinity')
 """
 
-_COLUMNS = SQL(
-    f"social_profile_id, date, taken_at, collector_client_id, {', '.join(COUNTS)}, daily_raw"
-)
+_NAMES = ("social_profile_id", "date", "taken_at", "collector_client_id", *COUNTS, "daily_raw")
+_COLUMNS = SQL(", ".join(_NAMES))
 
 _VOIDABLE = SQL("select * from social_profile_daily_metrics where {}").format(SQL(SELECTED))
 
-# A day has room for one reading: the one that it has, or else the voided one taken last.
+# A day has room for one reading, which is the one that was taken last.
 _RESTORABLE = SQL("""
     select distinct on (social_profile_id, date) * from set_aside_readings voided
     where state = 'voided' and id = coalesce(%(id)s, id) and {} and not exists (
         select from social_profile_daily_metrics stored
-        where stored.social_profile_id = voided.social_profile_id and stored.date = voided.date)
+        where stored.social_profile_id = voided.social_profile_id and stored.date = voided.date
+          and stored.taken_at >= voided.taken_at)
     order by social_profile_id, date, taken_at desc, id desc
 """).format(SQL(SELECTED))
 
@@ -57,6 +57,34 @@ _VOID = SQL("""
     selected=SQL(SELECTED), columns=_COLUMNS, summary=_SUMMARY.format(SQL("select * from moved"))
 )
 
+# The chosen collector's replaced readings are voided too, so that none of them ever comes back.
+_VOID_REPLACED = SQL("""
+    update set_aside_readings
+    set state = 'voided', reason = %(reason)s, decided_at = %(now)s, decided_by = %(by)s
+    where state = 'replaced' and collector_client_id = %(collector)s and {}
+""").format(SQL(SELECTED))
+
+_DAYS_WITH_A_FALLBACK = SQL("""
+    select count(*) from ({}) stored where exists (
+        select from set_aside_readings
+        where (social_profile_id, date) = (stored.social_profile_id, stored.date)
+          and state = 'replaced' and (collector_client_id = %(collector)s) is not true)
+""").format(_VOIDABLE)
+
+_FALL_BACK = SQL("""
+    with removed as (
+        delete from set_aside_readings where id in (
+            select distinct on (social_profile_id, date) id from set_aside_readings replaced
+            where state = 'replaced' and social_profile_id in (select unnest(%(locked)s::bigint[]))
+              and not exists (
+                select from social_profile_daily_metrics
+                where (social_profile_id, date) = (replaced.social_profile_id, replaced.date))
+            order by social_profile_id, date, taken_at desc, id desc)
+        returning *
+    )
+    insert into social_profile_daily_metrics ({columns}) select {columns} from removed
+""").format(columns=_COLUMNS)
+
 _RESTORE = SQL("""
     with removed as (
         delete from set_aside_readings where id in (
@@ -65,11 +93,15 @@ _RESTORE = SQL("""
         returning *
     ), moved as (
         insert into social_profile_daily_metrics ({columns}) select {columns} from removed
+        on conflict (social_profile_id, date) do update set ({columns}) = ({excluded})
         returning social_profile_id, date
     )
     {summary}
 """).format(
-    restorable=_RESTORABLE, columns=_COLUMNS, summary=_SUMMARY.format(SQL("select * from moved"))
+    restorable=_RESTORABLE,
+    columns=_COLUMNS,
+    excluded=SQL(", ".join(f"excluded.{name}" for name in _NAMES)),
+    summary=_SUMMARY.format(SQL("select * from moved")),
 )
 
 
@@ -93,6 +125,12 @@ def voidable(rt: Runtime, selection: Selection) -> Affected:
     return _affected(rt, _SUMMARY.format(_VOIDABLE).as_string(), selection._asdict())
 
 
+def days_with_a_fallback(rt: Runtime, selection: Selection) -> int:
+    """How many of the voidable readings replaced one that would come back."""
+    ((days,),) = rt.db.execute(_DAYS_WITH_A_FALLBACK, selection._asdict(), prepare=False)
+    return int(days)
+
+
 def restorable(rt: Runtime, selection: Selection) -> Affected:
     values = selection._asdict() | {"id": None}
     return _affected(rt, _SUMMARY.format(_RESTORABLE).as_string(), values)
@@ -100,7 +138,7 @@ def restorable(rt: Runtime, selection: Selection) -> Affected:
 
 def void(rt: Runtime, selection: Selection, by: str, reason: str) -> Affected:
     values = selection._asdict() | {"by": by, "reason": reason, "now": rt.now()}
-    return _move(rt, _VOIDABLE.as_string(), _VOID.as_string(), values)
+    return _move(rt, _VOIDABLE.as_string(), _VOID.as_string(), values, _VOID_REPLACED, _FALL_BACK)
 
 
 def restore(rt: Runtime, selection: Selection, id: int | None = None) -> Affected:
@@ -109,12 +147,16 @@ def restore(rt: Runtime, selection: Selection, id: int | None = None) -> Affecte
     return _move(rt, _RESTORABLE.as_string(), _RESTORE.as_string(), values)
 
 
-def _move(rt: Runtime, readings: str, statement: str, values: dict[str, Any]) -> Affected:
+def _move(
+    rt: Runtime, readings: str, statement: str, values: dict[str, Any], *afterwards: Composed
+) -> Affected:
     """Call in a transaction. Profiles are locked before readings, as when a job is completed."""
     lock = _LOCK_PROFILES.format(SQL(readings))
     ((profile_ids,),) = rt.db.execute(lock, values, prepare=False)
     locked = id_array(profile_ids)
     moved = _affected(rt, statement, values | {"locked": locked})
+    for step in afterwards:
+        rt.db.execute(step, values | {"locked": locked}, prepare=False)
     rt.db.execute("select follow_newest_readings(%s::bigint[], %s)", [locked, rt.now()])
     return moved
 

@@ -198,3 +198,66 @@ def test_every_reading_is_either_stored_or_voided(rt, admin, steps):
             voided = after
             assert followers(rt, "a") == {age: counts[age] for age in counts.keys() - voided}
             assert len(admin.rows("/api/admin/held-readings", state="voided")) == len(voided)
+
+
+@pytest.mark.parametrize("chosen", [{"collector": "faulty"}, {"profile_id": 1}])
+def test_voiding_brings_back_the_reading_that_was_replaced(rt, clock, admin, read, chosen):
+    read("sound", "a", followers_count=10_000, title="Right")
+    clock.advance(hours=1)
+    read("faulty", "a", followers_count=14_000, title="Wrong")
+    before = rt.db.execute(STORED).fetchall()
+    for dry_run in (True, False):
+        assert (
+            "had before: 1" in admin.change("/void-readings", **chosen, dry_run=dry_run)["message"]
+        )
+    assert followers(rt, "a") == {0: 10_000}
+    assert admin.get("/api/v1/profiles/1").json["title"] == "Right"
+    assert admin.change("/restore-readings", **chosen)["readings"] == 1
+    assert rt.db.execute(STORED).fetchall() == before
+    (replaced,) = admin.rows("/api/admin/held-readings", state="replaced")
+    assert (replaced["collector"], replaced["followers_count"]) == ("sound", 10_000)
+
+
+def test_no_reading_of_a_voided_collector_comes_back(rt, clock, admin, read):
+    for name, count in (("faulty", 1001), ("faulty", 1002), ("sound", 1003)):
+        clock.advance(minutes=1)
+        read(name, "a", followers_count=count)
+    admin.change("/void-readings", collector="faulty")
+    admin.change("/void-readings", collector="sound")
+    assert followers(rt, "a") == {}
+
+
+def test_voiding_a_files_correction_brings_back_the_collectors_reading(rt, admin, command, read):
+    read("one", "a", followers_count=1000)
+    before = rt.db.execute(STORED).fetchall()
+    command("metrics:import", file=history_file(("a", ago(rt, 0), 1100)), replace=True)
+    admin.change("/void-readings", profile_id=1)
+    assert rt.db.execute(STORED).fetchall() == before
+
+
+def test_a_held_correction_takes_effect_when_it_is_accepted(rt, clock, command, read):
+    for _ in range(3):
+        clock.advance(days=1)
+        read("one", "a", followers_count=10_000)
+    command("metrics:import", file=history_file(("a", ago(rt, 1), 90_000)), replace=True)
+    command("readings:accept", profile_id=1, yes=True)
+    assert followers(rt, "a") == {2: 10_000, 1: 90_000, 0: 10_000}
+    assert scalar(rt.db, "select count(post_count) from social_profile_daily_metrics") == 3
+
+
+def test_accepting_says_so_when_the_day_keeps_a_later_reading(rt, clock, admin, read):
+    for name, count in (("one", 10_000), ("one", 90_000), ("two", 10_001)):
+        clock.advance(minutes=1)
+        read(name, "a", followers_count=count)
+    (rejected,) = admin.rows("/api/admin/held-readings", state="rejected")
+    assert "taken later" in admin.change(f"/held-readings/{rejected['id']}/accept")["message"]
+    assert followers(rt, "a") == {0: 10_001}
+
+
+def test_voided_statistics_expire_with_the_others(rt, admin, command):
+    channel = add_profile(rt, "a", followers={40: 5, 1: 6}, platform="youtube")
+    admin.change("/void-readings", profile_id=channel)
+    rt.settings.youtube_stats_retention_days = 30
+    command("youtube:expire-stats")
+    voided = admin.rows("/api/admin/held-readings", state="voided")
+    assert [row["followers_count"] for row in voided] == [6]

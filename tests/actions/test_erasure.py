@@ -5,8 +5,10 @@ import pytest
 from chalicelib.actions import erasure, exports
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
-from tests.support.admin import Client, add_profile, all_stored_text
+from chalicelib.platforms.instagram.api import unseen
+from tests.support.admin import Client, add_profile, add_video, all_stored_text
 from tests.support.collector import Collector, add_jobs
+from tests.support.doubts import answer, read
 from tests.support.tasks import drain_tasks
 
 PROFILES = "/api/v1/profiles"
@@ -146,3 +148,42 @@ def test_a_creators_name_and_fields_go_with_their_last_account(rt, admin):
     assert tables_with(rt, "Jane Private") == {"creators"}
     admin.change(f"/profiles/{second}/erase", confirm="two")
     assert tables_with(rt, "Jane Private") == set()
+
+
+def test_options_errors_notices_and_the_api_readers_memory_forget_her(rt, admin, command):
+    profile = add_profile(rt, "jane", followers={0: 5})
+    command("readings:void", profile_id=profile, reason="Asked by @jane.", yes=True)
+    admin.change("/command-requests", command="profiles:lift-bar", options={"profile": "@jane"})
+    drain_tasks(rt, "admin")
+    unseen.remember(rt, "jane")
+    rt.db.execute(
+        "insert into alert_notices (channel, subject, body, created_at)"
+        " values ('mail', 'About @jane', '@jane is gone.', now())"
+    )
+    assert {"command_runs", "command_requests", "audit_entries"} <= tables_with(rt, "jane")
+    admin.change(f"/profiles/{profile}/erase", confirm="jane")
+    assert tables_with(rt, "jane") == {"social_profiles"}
+
+
+def test_import_rows_that_named_a_channel_by_a_video_or_user_name_forget_it(rt, admin):
+    channel = add_profile(rt, "jane", "default", platform="youtube")
+    add_video(rt, channel, "secretvideo")
+    admin.change("/imports", text="instagram.com/one\ninstagram.com/two")
+    # As a finished import of these two links leaves them.
+    rt.db.execute("""
+        update import_items set platform = 'youtube', status = 'done',
+            reference = case reference when 'one' then 'user/secretname' else 'video/secretvideo' end;
+        update watchers set listed_as = '{user/secretname}'
+    """)
+    admin.change(f"/profiles/{channel}/erase", confirm="jane")
+    assert tables_with(rt, "secretname|secretvideo") == set()
+
+
+def test_a_profile_that_lost_its_handle_is_forgotten_under_it(rt, admin):
+    one, two = Collector(rt, "one"), Collector(rt, "two")
+    admin.change("/imports", text="instagram.com/jane")
+    answer(one, "jane", external_id="4711")
+    read(rt, one, "jane", 12, external_id="22")
+    answer(two, "jane", 12, external_id="22")
+    admin.change("/profiles/1/erase", confirm="4711")
+    assert tables_with(rt, "jane") == set()

@@ -9,7 +9,9 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.web.admin_routes import ROUTES
 from tests.support.admin import Client, add_profile
+from tests.support.boards import history_file
 from tests.support.collector import Collector, add_jobs
+from tests.support.corrections import ago, rows_of
 from tests.support.doubts import answer, decide, history, id_of, read, set_aside
 from tests.support.instagram import post
 
@@ -92,9 +94,10 @@ def test_one_collectors_wrong_id_joins_and_parts_nothing(rt, fleet, handle, wron
 def test_a_stranger_on_a_handle_is_not_joined_and_the_workspace_is_told(
     rt, clock, command, fleet, followers
 ):
+    read(rt, fleet[1], "ada", external_id="11")
     add_jobs(rt, "ada")
     confirm(fleet, "ada", followers, "22")
-    assert scalar(rt.db, HANDLES) == [None] and history(rt, 1) == [309_000]
+    assert scalar(rt.db, HANDLES) == [None] and history(rt, 1) == [309_000] * 2
     red, blue = Client.of(rt, "read", "red"), Client.of(rt, "read", "blue")
     assert [row["lost_handle"] for row in red.rows("/api/v1/lost-handles")] == ["ada"]
     assert blue.rows("/api/v1/lost-handles") == []
@@ -206,7 +209,9 @@ def test_merging_brings_history_watchers_fields_and_posts_together(rt, clock, co
 
     command("profiles:merge", yes=True, **ids)
     assert history(rt, "ada") == [309_000, 309_200, 309_300]
-    assert set_aside(rt) == [("rejected", None)]
+    assert [
+        row["followers_count"] for row in rows_of(command, "readings:held", state="replaced")
+    ] == [309_100]
     assert rt.db.execute(WATCHERS).fetchall() == [("red", 1)]
     fee = "select fields::text from watchers join creators c on c.id = creator_id"
     assert "500" in scalar(rt.db, fee)
@@ -246,3 +251,57 @@ def test_new_handle_offers_the_merge_when_the_handle_is_taken(rt, fleet):
     assert scalar(rt.db, HANDLES) == ["ada", "ada.new"]
     assert browser.submit(form, handle="ada.new", merge="True").status == 303
     assert scalar(rt.db, HANDLES) == ["ada.new"] and history(rt, 1) == [309_000, 310_000]
+
+
+IDS = "select array(select external_id from social_profiles order by id)"
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_wrong_first_id_is_corrected_and_parts_nothing(rt, clock, command, fleet, alone):
+    a, b = fleet
+    if alone:
+        command("collectors:pause", name="b")
+    read(rt, a, "ada", 309_100, external_id="22")
+    assert scalar(rt.db, IDS) == ["11"]
+    clock.advance(days=1)
+    answer(a if alone else b, "ada", 309_200, external_id="22")
+    assert scalar(rt.db, IDS) == ["22"] and history(rt, "ada") == [309_000, 309_100, 309_200]
+    assert scalar(rt.db, "select count(*) from collector_failures") == 0
+
+
+def test_a_wrong_first_id_does_not_join_the_account_whose_id_it_is(rt, fleet, watch):
+    watch("bob")
+    confirm(fleet, "bob", 5000, "11")
+    assert scalar(rt.db, HANDLES) == ["ada", "bob"] and scalar(rt.db, IDS) == [None, "11"]
+    assert (history(rt, "ada"), history(rt, "bob")) == ([309_000], [5000])
+
+
+def test_a_handle_of_digits_is_not_taken_for_the_id_of_a_profile_without_a_handle(rt, fleet, watch):
+    add_jobs(rt, "ada")
+    confirm(fleet, "ada", 12, "22")
+    watch("11")
+    answer(fleet[0], "11", 309_500)
+    assert (history(rt, 1), history(rt, "11")) == ([309_000], [309_500])
+
+
+def test_an_old_history_file_gives_a_stranger_none_of_her_days(rt, command, fleet):
+    add_jobs(rt, "ada")
+    confirm(fleet, "ada", 12, "22")
+    file = history_file(*[(handle, ago(rt, 1), 309_000) for handle in ("ada", "bob")])
+    assert command("metrics:import", file=file).err.count("has since taken this handle") == 1
+    assert scalar(rt.db, HANDLES) == [None, "bob"]
+
+
+@pytest.mark.parametrize("leased", [False, True])
+def test_an_import_that_waits_for_a_merged_handle_gets_the_profile_that_stays(
+    rt, command, fleet, watch, leased
+):
+    duplicate = add_profile(rt, "dup")
+    watch("dup", "blue")
+    job = leased and fleet[0].lease()
+    command("profiles:merge", from_=duplicate, into=1, yes=True)
+    if job:
+        assert fleet[0].complete(job).status == 409
+    assert fleet[0].drain() == [] and scalar(rt.db, HANDLES) == ["ada"]
+    assert rt.db.execute(WATCHERS).fetchall() == [("blue", 1), ("red", 1)]
+    assert scalar(rt.db, "select sum(done) from import_runs where finished_at is not null") == 2

@@ -30,7 +30,8 @@ def history(rt, profile):
 
 def set_aside(rt):
     return rt.db.execute(
-        "select state::text, doubt::text from set_aside_readings order by id"
+        "select state::text, doubt::text from set_aside_readings where state <> 'replaced'"
+        " order by id"
     ).fetchall()
 
 

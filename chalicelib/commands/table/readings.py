@@ -11,7 +11,7 @@ _SELECTION = (
     Option("--to", "The last day; by default the latest.", date),
 )
 _CHANGE = (*_SELECTION, DRY_RUN, YES)
-_STATES = ("held", "accepted", "rejected", "voided")
+_STATES = ("held", "accepted", "rejected", "voided", "replaced")
 
 COMMANDS = (
     Command(
@@ -52,7 +52,7 @@ COMMANDS = (
     Command(
         "readings:restore",
         "commands.readings:restore",
-        "Put voided readings back, on the days that have no other reading.",
+        "Put voided readings back, on the days that have no later reading.",
         (Option("--id", "One reading, from `readings:held --state voided`.", int), *_CHANGE),
         exclusive=False,
     ),

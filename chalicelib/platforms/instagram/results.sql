@@ -14,6 +14,15 @@ begin
         return v_outcome;
     end if;
     v_verdict := judge_result('instagram', p_handle, p_result, p_linked_handle, p_limits, p_now);
+    if v_verdict.has_held and v_verdict.doubt in ('renamed', 'stranger') then
+        perform correct_unconfirmed_ids(
+            held.social_profile_id, p_result, p_limits, (p_now at time zone 'UTC')::date)
+        from collector_jobs job, set_aside_readings held
+        where job.id = p_job and held.social_profile_id = profile_id_of('instagram', p_handle)
+          and held.state = 'held' and held.result ->> 'external_id' = p_result ->> 'external_id'
+          and may_confirm(job, held)
+        limit 1;
+    end if;
     if v_verdict.doubt is not null or v_verdict.has_held then
         v_profile := weigh_result(p_job, p_posts, p_linked_handle, p_limits, p_now);
     else
