@@ -103,7 +103,7 @@ def renames(rt: Runtime) -> list[tuple[str, str, str]]:
 
 
 def lost_handles(rt: Runtime) -> list[tuple[str, str, date]]:
-    """The platform, a handle that a profile has lost, and the last day that it was read under it."""
+    """The platform, a handle that a profile has lost, and the last day that it was read."""
     return rt.db.execute(_LOST_HANDLES).fetchall()
 
 

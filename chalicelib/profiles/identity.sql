@@ -60,9 +60,10 @@ create or replace function continues_history(
 $$;
 
 -- p_result's id has been confirmed. An id that was seen on one day only may have been wrong, so it
--- neither parts a profile whose count goes on as before, nor joins one whose count is another.
+-- neither parts a profile whose count and posts go on as before, nor joins one whose count is
+-- another. The count alone would not do, since a stranger can be of the same size.
 create or replace function correct_unconfirmed_ids(
-    p_profile bigint, p_result jsonb, p_limits jsonb, p_today date
+    p_profile bigint, p_result jsonb, p_has_known_post boolean, p_limits jsonb, p_today date
 ) returns void language plpgsql as $$
 declare
     v_id text := p_result ->> 'external_id';
@@ -72,7 +73,8 @@ begin
     select * into v_profile from social_profiles where id = p_profile for no key update;
     select * into v_owner from social_profiles
     where id = profile_id_by_account(v_profile.platform, v_id) for no key update;
-    if (v_profile.external_id is null or v_profile.id_unconfirmed_since is not null)
+    if (v_profile.external_id is null or v_profile.id_unconfirmed_since is not null
+            and p_has_known_post)
         and coalesce(
             continues_history(p_profile, p_result, p_limits, p_today), v_profile.external_id is null)
         and (v_owner.id is null or v_owner.id_unconfirmed_since is not null

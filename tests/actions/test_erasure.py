@@ -172,7 +172,8 @@ def test_import_rows_that_named_a_channel_by_a_video_or_user_name_forget_it(rt, 
     # As a finished import of these two links leaves them.
     rt.db.execute("""
         update import_items set platform = 'youtube', status = 'done',
-            reference = case reference when 'one' then 'user/secretname' else 'video/secretvideo' end;
+            reference = case reference when 'one' then 'user/secretname'
+                else 'video/secretvideo' end;
         update watchers set listed_as = '{user/secretname}'
     """)
     admin.change(f"/profiles/{channel}/erase", confirm="jane")

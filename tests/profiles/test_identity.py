@@ -94,10 +94,9 @@ def test_one_collectors_wrong_id_joins_and_parts_nothing(rt, fleet, handle, wron
 def test_a_stranger_on_a_handle_is_not_joined_and_the_workspace_is_told(
     rt, clock, command, fleet, followers
 ):
-    read(rt, fleet[1], "ada", external_id="11")
     add_jobs(rt, "ada")
     confirm(fleet, "ada", followers, "22")
-    assert scalar(rt.db, HANDLES) == [None] and history(rt, 1) == [309_000] * 2
+    assert scalar(rt.db, HANDLES) == [None] and history(rt, 1) == [309_000]
     red, blue = Client.of(rt, "read", "red"), Client.of(rt, "read", "blue")
     assert [row["lost_handle"] for row in red.rows("/api/v1/lost-handles")] == ["ada"]
     assert blue.rows("/api/v1/lost-handles") == []
@@ -264,7 +263,7 @@ def test_a_wrong_first_id_is_corrected_and_parts_nothing(rt, clock, command, fle
     read(rt, a, "ada", 309_100, external_id="22")
     assert scalar(rt.db, IDS) == ["11"]
     clock.advance(days=1)
-    answer(a if alone else b, "ada", 309_200, external_id="22")
+    answer(a if alone else b, "ada", 309_200, external_id="22", posts=[post(rt.now(), 3)])
     assert scalar(rt.db, IDS) == ["22"] and history(rt, "ada") == [309_000, 309_100, 309_200]
     assert scalar(rt.db, "select count(*) from collector_failures") == 0
 

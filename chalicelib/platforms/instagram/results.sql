@@ -16,7 +16,11 @@ begin
     v_verdict := judge_result('instagram', p_handle, p_result, p_linked_handle, p_limits, p_now);
     if v_verdict.has_held and v_verdict.doubt in ('renamed', 'stranger') then
         perform correct_unconfirmed_ids(
-            held.social_profile_id, p_result, p_limits, (p_now at time zone 'UTC')::date)
+            held.social_profile_id, p_result, exists (
+                select from jsonb_array_elements(p_posts) sent join instagram_posts stored
+                    on stored.shortcode = sent ->> 'shortcode'
+                where stored.social_profile_id = held.social_profile_id),
+            p_limits, (p_now at time zone 'UTC')::date)
         from collector_jobs job, set_aside_readings held
         where job.id = p_job and held.social_profile_id = profile_id_of('instagram', p_handle)
           and held.state = 'held' and held.result ->> 'external_id' = p_result ->> 'external_id'
