@@ -59,9 +59,10 @@ create or replace function continues_history(
     from last_followers(p_profile)
 $$;
 
--- p_result's id has been confirmed. An id that was seen on one day only may have been wrong, so it
--- neither parts a profile whose count and posts go on as before, nor joins one whose count is
--- another. The count alone would not do, since a stranger can be of the same size.
+-- p_result's id and count have both been confirmed.
+-- An id that was seen on one day only may have been wrong, so it neither parts a profile whose
+-- count and posts go on as before, nor joins one whose count is another. The count alone would not
+-- keep a profile whole, since a stranger can be of the same size.
 create or replace function correct_unconfirmed_ids(
     p_profile bigint, p_result jsonb, p_has_known_post boolean, p_limits jsonb, p_today date
 ) returns void language plpgsql as $$

@@ -275,6 +275,14 @@ def test_a_wrong_first_id_does_not_join_the_account_whose_id_it_is(rt, fleet, wa
     assert (history(rt, "ada"), history(rt, "bob")) == ([309_000], [5000])
 
 
+@pytest.mark.parametrize("counts", [(309_100, 0), (309_100, 309), (0, 0)])
+def test_a_false_count_does_not_take_a_first_id_from_its_profile(rt, fleet, watch, counts):
+    watch("ada.new")
+    for collector, followers in zip(fleet, counts, strict=True):
+        answer(collector, "ada.new", followers, external_id="11", following_count=0, post_count=0)
+    assert scalar(rt.db, HANDLES) == ["ada.new"] and min(history(rt, 1)) == 309_000
+
+
 def test_a_handle_of_digits_is_not_taken_for_the_id_of_a_profile_without_a_handle(rt, fleet, watch):
     add_jobs(rt, "ada")
     confirm(fleet, "ada", 12, "22")

@@ -24,7 +24,8 @@ begin
         from collector_jobs job, set_aside_readings held
         where job.id = p_job and held.social_profile_id = profile_id_of('instagram', p_handle)
           and held.state = 'held' and held.result ->> 'external_id' = p_result ->> 'external_id'
-          and may_confirm(job, held)
+          and may_confirm(job, held) and repeats_count(job, held, p_limits)
+          and held.followers_count > 0
         limit 1;
     end if;
     if v_verdict.doubt is not null or v_verdict.has_held then
