@@ -1,6 +1,5 @@
 """Importing a list, or showing first what that would do."""
 
-import re
 from typing import Annotated, Any
 
 from pydantic import Base64Bytes, Field, InstanceOf
@@ -11,7 +10,7 @@ from chalicelib.actions.models import Done
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText, Text
 from chalicelib.imports import runs
-from chalicelib.imports.choices import Choices
+from chalicelib.imports.choices import Choices, for_request
 from chalicelib.imports.columns import ROLES
 from chalicelib.imports.entries import ProfileList
 from chalicelib.imports.lists import Layout, Unclear, read_list
@@ -24,15 +23,6 @@ _ROWS_SHOWN = 200
 _LEAVERS_SHOWN = 5000
 _BLOCKS_SHOWN = 5
 _MOST_ROWS = 100_000  # What a request's 29 s hold.
-
-# The readers' advice names the command's options. These are their names in a request.
-_FIELDS = {
-    "--column": "`columns`",
-    "--encoding": "`encoding`",
-    "--heading-row": "`heading_row`",
-    "--platform": "`platform`",
-    "--sheet": "`sheet`",
-}
 
 
 class NewImport(Model):
@@ -158,12 +148,12 @@ def import_profiles(viewer: Viewer, new: NewImport) -> Imported:
     try:
         profiles, layout = read_list(given[0], new.choices(), _MOST_ROWS)
     except Unclear as doubt:
-        raise Unusable(_for_request(str(doubt)), doubt.layout) from None
+        raise Unusable(for_request(str(doubt)), doubt.layout) from None
     except UsageError as error:
-        raise UsageError(_for_request(str(error))) from None
+        raise UsageError(for_request(str(error))) from None
     outcome = start_import(viewer, profiles, layout, new)
     bad_rows, duplicate_rows = (
-        [BadRow(line=n, text=text, reason=_for_request(why)) for n, text, why in rows[:_ROWS_SHOWN]]
+        [BadRow(line=n, text=text, reason=for_request(why)) for n, text, why in rows[:_ROWS_SHOWN]]
         for rows in (outcome.bad_rows, outcome.repeated)
     )
     if not outcome.is_usable:
@@ -184,10 +174,6 @@ def import_profiles(viewer: Viewer, new: NewImport) -> Imported:
     )
 
 
-def _for_request(advice: str) -> str:
-    return re.sub(r"--[a-z-]+", lambda option: _FIELDS.get(option[0], option[0]), advice)
-
-
 def _understood(layout: Layout, *notes: str) -> dict[str, Any]:
     columns = []
     for block, found in layout.blocks[:_BLOCKS_SHOWN]:
@@ -204,5 +190,5 @@ def _understood(layout: Layout, *notes: str) -> dict[str, Any]:
                     samples=[cell[:80] for cell in column.cells[:3]],
                 )
             )
-    remarks = [*map(_for_request, layout.remarks()), *notes]
+    remarks = [*map(for_request, layout.remarks()), *notes]
     return {"columns": columns, "sheets": layout.sheets, "notes": remarks}

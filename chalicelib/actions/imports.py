@@ -1,17 +1,19 @@
 """What became of imported lists."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.core.fields import Model
+from chalicelib.imports.choices import for_request
 from chalicelib.profiles.columns import Platform
 
 ItemStatus = Literal["waiting", "deferred", "done", "failed", "duplicate"]
+Advice = Annotated[str, AfterValidator(for_request)]  # Commands print it as it is stored.
 
 _RUN_DETAILS = """
     select id, total, done, failed, deferred, total - done - failed - deferred as waiting,
@@ -50,7 +52,7 @@ class ImportRun(Model):
     failed: int
     created_at: datetime
     finished_at: datetime | None
-    notes: list[str] = Field(description="How the list was understood.")
+    notes: list[Advice] = Field(description="How the list was understood.")
 
 
 class ItemFilter(Model):
@@ -63,7 +65,7 @@ class ImportItem(Model):
     reference: str
     status: ItemStatus
     error_code: str | None
-    error_message: str | None
+    error_message: Advice | None
 
 
 def list_imports(viewer: Viewer) -> Query[ImportRun]:

@@ -78,7 +78,7 @@ def import_metrics(
     replace: bool,
     dry_run: bool,
 ) -> None:
-    table = open_table(file.read(), sheet, encoding)
+    table = open_table(file, sheet, encoding)
     try:
         columns = history_columns(table, parse_columns(column))
         run.console.note(columns.describe())
@@ -113,7 +113,7 @@ def import_metrics(
 
 
 def import_tokens(run: Run, file: BinaryIO, encoding: str | None, date_order: str | None) -> None:
-    table = open_table(file.read(), None, encoding)
+    table = open_table(file, None, encoding)
     found = read_tokens(table, date_order)
     _tell(run, table.notes)
     outcome = tokens.import_tokens(run.rt, found.tokens)
@@ -144,14 +144,14 @@ def show_import(run: Run, id: int, all: bool, format: str) -> None:
     viewer = command_line(run.rt)
     with looking_up(f"import {id}", "imports:list"):
         items = imports.list_import_items(viewer, id, imports.ItemFilter())
-    (progress,) = imports.list_imports(viewer).only(id=id).pick(_PROGRESS)
-    workspace, state, total, done, failed, waiting, deferred = progress
+    (progress,) = imports.list_imports(viewer).only(id=id).pick((*_PROGRESS, "notes"))
+    workspace, state, total, done, failed, waiting, deferred, notes = progress
     run.console.note(
         f"Import {id} into {workspace or 'several workspaces'} is {state}:"
         f" {done} of {total} done, {failed} failed, {waiting} waiting, {deferred} deferred."
     )
     if all:
-        _tell(run, imports.show_import(viewer, id).notes)
+        _tell(run, notes)
     else:
         items = items.where(_HAS_A_PROBLEM)
     outcome = ("status", "error_code", "error_message")

@@ -4,7 +4,14 @@ import re
 
 from chalicelib.imports.tables import Linked
 from chalicelib.imports.values import is_null
-from chalicelib.platforms.links import PUNCTUATION, Link, Unusable, find_links, parse_handle
+from chalicelib.platforms.links import (
+    PUNCTUATION,
+    Link,
+    Unusable,
+    find_links,
+    is_direct,
+    parse_handle,
+)
 from chalicelib.platforms.registry import PLATFORMS
 
 Accounts = list[Link | Unusable]
@@ -13,10 +20,11 @@ NO_ACCOUNT = "there is no Instagram or YouTube account here"
 
 # What people write where they have no handle, counts included.
 _PLACEHOLDER = re.compile(
-    r"tb[acd]|todo|pending|unknown|missing|private|deleted|yes|no|true|false|na|n\.a\.?|nil|x"
-    r"|\W+|[\d.,]+[kmb%]?",
+    r"tb[acd]|todo|pending|unknown|missing|private|deleted|yes|no|true|false|na|n\.a\.?|nil|[xyn]"
+    r"|inactive|total|subtotal|\W+|[\d.,]+[kmb%]?",
     re.IGNORECASE,
 )
+_LABEL = re.compile(r"[A-Z][a-z]+|(?i:link|profile|channel|here)")  # Of a hyperlink.
 _GUARDED = re.compile(r"'+\s*[-=+@\uff1d\uff0b\uff0d\uff20]")
 _MARKED = re.compile(r"(?<![^\s,;(])@[^\s,;()]+")
 
@@ -61,6 +69,8 @@ def read_accounts(cell: str, platform: str | None) -> Accounts:
         return [Unusable(text, "this is not an Instagram or YouTube link")]
     if is_placeholder(text):
         return [Unusable(text, "this is not a handle; if it is one, put @ before it")]
+    if isinstance(cell, Linked) and _LABEL.fullmatch(text):
+        return [Unusable(text, "its hyperlink is computed or leads elsewhere; paste the account's")]
     if platform is None and " " in text:
         return [Unusable(text, NO_ACCOUNT)]
     return [parse_handle(text, platform)]
@@ -80,8 +90,7 @@ def _checked(cell: str, links: Accounts) -> Accounts:
         is_handle = re.fullmatch(r"[a-z\d]*[._\d][a-z\d._]*", cell)
         shown += find_links(cell) or ([parse_handle(cell, first.platform)] if is_handle else [])
     # A handle cannot be compared with a channel's id or a video.
-    is_comparable = parse_handle(first.reference, first.platform) == first
-    is_comparable &= not PLATFORMS[first.platform].is_id(first.reference)
+    is_comparable = is_direct(first) and not PLATFORMS[first.platform].is_id(first.reference)
     others = [link for link in shown if isinstance(link, Link) and link not in links]
     if not others or not is_comparable:
         return links

@@ -1,5 +1,6 @@
 """What the user says about a file, where Postbox should not decide."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,6 +15,13 @@ class Choices:
     heading_row: int | None = None  # 0 if there is none.
     sheet: str | None = None
     encoding: str | None = None
+
+
+def for_request(advice: str) -> str:
+    """The readers' advice names the command's options. A request has fields in their place."""
+    advice = re.sub(r"--(encoding|platform|sheet)\b", r"`\1`", advice)
+    advice = re.sub(r"--column ([A-Z]+)=", r"--column for \1 to ", advice)
+    return advice.replace("--column", "`columns`").replace("--heading-row", "`heading_row`")
 
 
 def parse_columns(options: Iterable[str]) -> dict[str, str]:

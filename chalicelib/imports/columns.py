@@ -1,11 +1,11 @@
 """Decides what each column of a list is. No cell is read as an account before that."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from chalicelib.imports.cells import is_placeholder, links_in, names_account, read_accounts
-from chalicelib.imports.headings import Block, role_of
+from chalicelib.imports.headings import Block, is_site, role_of
 from chalicelib.imports.roster_sheet import exported_columns
 from chalicelib.imports.tables import Linked, column_letter
 from chalicelib.imports.values import is_null
@@ -25,6 +25,7 @@ ACCOUNT_ROLES = ("account", *PLATFORMS)
 
 _SAMPLE_SIZE = 200
 _ABOUT_OTHERS = re.compile("post|reel|brand|sponsor|campaign|client|note|manager|agen", re.I)
+_CLIENT = re.compile(r"(client|customer|kunde|cliente)s?( name)?", re.I)
 _LIKE_A_HANDLE = re.compile(r"[a-z\d._-]+|\w*[._\d][\w.]*")  # Unlike "Mara", a name.
 
 
@@ -92,6 +93,8 @@ def decide(block: Block, columns: list[Column]) -> str | None:
         free[0].role = "account"
         if not block.headings:
             return None
+    if any(column.role == "account" and column.share("handle", "marked") for column in columns):
+        _find_platforms(columns, free)
     has_platform = block.platform is not None or any(c.role == "platform" for c in columns)
     doubt = _check_headings(columns, has_platform)
     if not doubt and not any(column.role in ACCOUNT_ROLES for column in columns):
@@ -111,6 +114,13 @@ def decide(block: Block, columns: list[Column]) -> str | None:
             column.role = "ignore"
         taken.add(role)
     return doubt
+
+
+def _find_platforms(columns: list[Column], free: list[Column]) -> None:
+    """Under any heading, a column of "Instagram" and "YouTube" tells where bare handles are."""
+    found = [c for c in free if c.cells and all(map(is_site, c.cells))]
+    if found and all(column.role != "platform" for column in columns):
+        found[0].role = "platform"
 
 
 def _check_twins(block: Block, columns: list[Column]) -> str | None:
@@ -182,6 +192,17 @@ def _holds_handles(column: Column) -> bool:
     return not column.is_chosen and is_varied and column.share("link", "marked", "handle") >= 0.8
 
 
+def other_readings(columns: list[Column]) -> Iterator[str]:
+    """Advice on fields that the user may have meant as more."""
+    has_workspace = any(column.role == "workspace" for column in columns)
+    for column in (c for c in columns if c.role == "field" and not c.is_chosen):
+        kept = f"Column {column.label} is kept as a field."
+        if _CLIENT.fullmatch(column.heading) and not has_workspace:
+            yield f"{kept} For a workspace per client, set --column {column.letter}=workspace."
+        elif column.share("link") >= 0.5 and not _ABOUT_OTHERS.search(column.heading):
+            yield f"{kept} To track its links, set --column {column.letter}=account."
+
+
 def _find_by_cells(block: Block, free: list[Column], has_platform: bool) -> str | None:
     """Without a heading for accounts, only links and @handles are evidence enough."""
     open_columns = [column for column in free if column.role in ("creator", "field")]
@@ -194,8 +215,11 @@ def _find_by_cells(block: Block, free: list[Column], has_platform: bool) -> str 
         return _both(found[0], others[0])
     if found and _ABOUT_OTHERS.search(found[0].heading):
         return f"Column {found[0].label} holds accounts, which may not be the creators' own."
+    if found and is_placeholder(found[0].heading):
+        return f"Row {block.line} may be a creator's. If it is, set --heading-row to 0."
     for column in found:
         column.role = "account"
-    if not found and (likely := [c.label for c in open_columns if _holds_handles(c)]):
+    likely = [c.label for c in open_columns if _holds_handles(c) or c.platforms]
+    if likely and not found:
         return f"No heading says where the accounts are. They may be in {' or '.join(likely)}."
     return None

@@ -2,10 +2,14 @@
 
 import io
 import re
+import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import IO
 
 import charset_normalizer
 
@@ -49,25 +53,38 @@ def is_workbook(content: bytes) -> bool:
         return "xl/workbook.xml" in archive.namelist()
 
 
-def open_table(content: bytes, sheet: str | None = None, encoding: str | None = None) -> Table:
-    if is_workbook(content):
+def open_table(file: IO[bytes], sheet: str | None = None, encoding: str | None = None) -> Table:
+    """Text stays on disk, and is read as the table's rows are."""
+    if not file.seekable():  # A pipe. Its copy is deleted when it is no longer used.
+        pipe, file = file, tempfile.TemporaryFile()  # noqa: SIM115
+        shutil.copyfileobj(pipe, file)
+    if is_zip(_from_start(file).read(4)) and is_workbook(content := _from_start(file).read()):
         from chalicelib.imports.workbooks import read_workbook  # Its libraries load slowly.
 
         return read_workbook(content, sheet)
     if sheet:
         raise UsageError("This file is not an .xlsx workbook, so leave out --sheet.")
-    return text_table(content, encoding or encoding_of(content))
+    encoding = encoding or encoding_of(file)
+    return text_table(text_lines(file, encoding), encoding)
 
 
-def text_table(content: bytes, encoding: str) -> Table:
-    table = split_table(text_lines(content, encoding))
+def _from_start(file: IO[bytes]) -> IO[bytes]:
+    file.seek(0)
+    return file
+
+
+def text_table(lines: Iterator[str], encoding: str) -> Table:
+    table = split_table(lines)
     if encoding in ("cp1252", "latin_1"):
         table.notes.append(f"The text was read as {encoding}. If it looks wrong, set --encoding.")
     return table
 
 
-def encoding_of(content: bytes) -> str:
+def encoding_of(file: IO[bytes]) -> str:
     """The first that fits the whole file. Scoring would take lists of links for garbled text."""
+    # Blocks of plain ASCII fit every candidate, so they need not be held in memory.
+    blocks = iter(partial(_from_start(file).read, 4096), b"")
+    content = next(blocks, b"") + b"".join(block for block in blocks if not block.isascii())
     match = charset_normalizer.from_bytes(
         content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS
     ).best()
@@ -79,9 +96,9 @@ def encoding_of(content: bytes) -> str:
     return match.encoding
 
 
-def text_lines(content: bytes, encoding: str) -> Iterator[str]:
+def text_lines(file: IO[bytes], encoding: str) -> Iterator[str]:
     try:
-        text = io.TextIOWrapper(io.BytesIO(content), encoding)
+        text = io.TextIOWrapper(_from_start(file), encoding)
         while line := text.readline(_MAX_LINE_LENGTH):
             if len(line) == _MAX_LINE_LENGTH:
                 raise UsageError(f"A line is longer than {_MAX_LINE_LENGTH:,} characters.")

@@ -22,7 +22,8 @@ _ACCOUNT_WORD = (
     "|canal|url|link|page|id|name|canonical|input|external|social|main|second)s?"
 )
 _ACCOUNT = re.compile(
-    rf"(?:{_ACCOUNT_WORD}){{0,2}}(?P<site>{'|'.join(_SITES)}|{_OTHER_SITES}|x)?"
+    rf"(?:{_ACCOUNT_WORD}){{0,2}}"
+    rf"(?:(?:creator|influencer|talent)?(?P<site>{'|'.join(_SITES)}|{_OTHER_SITES}|x))?"
     rf"(?:{_ACCOUNT_WORD}){{0,3}}\d?"
 )
 _CREATOR = re.compile(
@@ -56,6 +57,11 @@ def site_named(text: str) -> str | None:
     return role if role in PLATFORMS else None
 
 
+def is_site(cell: str) -> bool:
+    """Whether a cell says "Instagram" or "YT", unlike the handles "@instagram" and "ig_0"."""
+    return not re.search(r"[@/._\d]", cell) and site_named(cell) is not None
+
+
 @dataclass
 class Block:
     """The rows under one set of headings."""
@@ -77,18 +83,20 @@ def split_blocks(
     block = Block(0, [], platform)
     blocks, previous = [block], 0
     skipped: list[int] = []
-    for row in rows:
+    for index, row in enumerate(rows):
         line, cells = row
         after_gap, previous = line > previous + 1, line
         is_alone = cells.count("") == len(cells) - 1
+        # Headings with gaps may only group the real ones, as "Instagram" over "Handle, Followers".
+        is_second_tier = not block.rows and "" in block.headings
         if is_alone and (site := _section(cells, is_first=not (skipped or block.rows or platform))):
             block = Block(block.line, block.headings, site)
         elif line < heading_row:
             pass
         elif line == heading_row or (
             not is_alone
-            and (after_gap or any(map(eq, cells, block.headings)))
-            and _heads_another_block(cells, block.headings, after_gap)
+            and (after_gap or is_second_tier or any(map(eq, cells, block.headings)))
+            and _heads_another_block(cells, block, rows[index + 1 : index + 10], after_gap)
         ):
             # A section's title holds for the headings right below it, and no further.
             block = Block(line, cells, platform if block.rows else block.platform)
@@ -104,8 +112,8 @@ def split_blocks(
 def _section(cells: list[str], is_first: bool) -> str | None:
     """The site that a line like "YouTube:" starts. "@YouTube" and "youtube" are accounts."""
     text = "".join(cells)
-    is_handle = re.search(r"[@/._\d]", text) or (text.isalpha() and text.islower() and not is_first)
-    return None if is_handle else site_named(text)
+    is_handle = text.isalpha() and text.islower() and not is_first
+    return site_named(text) if is_site(text) and not is_handle else None
 
 
 def _find_headings(rows: list[Row], platform: str | None) -> int:
@@ -133,13 +141,12 @@ def _find_headings(rows: list[Row], platform: str | None) -> int:
     return 0
 
 
-def _gives_its_platform(cells: list[str], below: list[Row]) -> bool:
+def _gives_its_platform(cells: list[str], others: list[Row]) -> bool:
     """Whether "Instagram" in this row is one of a column of platforms, and not a heading."""
     return any(
-        sum(site_named("".join(row[place : place + 1])) is not None for _, row in below) * 2
-        > len(below)
+        sum(is_site("".join(row[place : place + 1])) for _, row in others) * 2 > len(others)
         for place, cell in enumerate(cells)
-        if site_named(cell) in PLATFORMS
+        if is_site(cell)
     )
 
 
@@ -154,8 +161,9 @@ def _names_accounts(cells: list[str]) -> bool:
     return any(role_of(cell) in ("account", *PLATFORMS) for cell in cells)
 
 
-def _heads_another_block(cells: list[str], headings: list[str], after_gap: bool) -> bool:
+def _heads_another_block(cells: list[str], block: Block, below: list[Row], after_gap: bool) -> bool:
     """It has a heading for accounts, and something shows that it is no creator's row."""
+    headings = block.headings
     if not (_names_accounts(cells) or any(map(site_named, cells))) or cells == headings:
         return cells == headings
     known = {cell for cell in cells if cell and (role_of(cell) != "field" or cell in headings)}
@@ -163,9 +171,14 @@ def _heads_another_block(cells: list[str], headings: list[str], after_gap: bool)
     handles = [cell for heading, cell in above if _names_accounts([heading]) and cell not in known]
     if any(map(names_account, cells)) or any(map(str.islower, handles)):
         return False
+    if _gives_its_platform(cells, block.rows[-5:] + below[:5]):
+        return False
     # "Instagram, instagram" is a row of that account, and "Name, Instagram" is not.
     if len({site_named(cell) or column_name(cell) for cell in known}) > 1:
         return True
-    words = list(dropwhile(not_, reversed(cells)))
+    # A lone "YouTube" may be somebody's note. As a heading, it has a cell below it.
+    pairs = zip(cells, below[0][1] if below else [], strict=False)
+    is_over_cells = any(cell in known and under for cell, under in pairs)
+    words = dropwhile(not_, reversed(cells))
     is_data = (is_null(word) or is_placeholder(word) or re.search(r"\d", word) for word in words)
-    return after_gap and not any(is_data)
+    return after_gap and is_over_cells and not any(is_data)

@@ -3,13 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from io import BytesIO
+from itertools import chain, islice
 
 from chalicelib.core.errors import UsageError
 from chalicelib.imports import files, subscriptions
 from chalicelib.imports.cells import NO_ACCOUNT, Accounts, read_accounts, unguarded
 from chalicelib.imports.choices import Choices, chosen_places
-from chalicelib.imports.columns import ACCOUNT_ROLES, ROLES, Column, decide, find_columns
+from chalicelib.imports.columns import (
+    ACCOUNT_ROLES,
+    ROLES,
+    Column,
+    decide,
+    find_columns,
+    other_readings,
+)
 from chalicelib.imports.entries import Entry, ProfileList
 from chalicelib.imports.headings import FIELD_PREFIX, Block, role_of, site_named, split_blocks
 from chalicelib.imports.tables import SLIPPED, Linked, Table, has_slipped, usual_width
@@ -63,16 +71,18 @@ def read_list(
     content: bytes, choices: Choices, most_rows: int = MAX_ROWS
 ) -> tuple[ProfileList, Layout]:
     if files.is_workbook(content) or choices.sheet:
-        table = files.open_table(content, choices.sheet)
+        table = files.open_table(BytesIO(content), choices.sheet)
     else:
         content = subscriptions.unpacked(content) if files.is_zip(content) else content
-        encoding = choices.encoding or files.encoding_of(content)
-        if subscriptions.is_structured("".join(islice(files.text_lines(content, encoding), 20))):
+        encoding = choices.encoding or files.encoding_of(BytesIO(content))
+        lines = files.text_lines(BytesIO(content), encoding)
+        head = list(islice(lines, 20))
+        if subscriptions.is_structured("".join(head)):
             subscriptions.check_size(len(content))
-            kind, accounts = subscriptions.read_export("".join(files.text_lines(content, encoding)))
+            kind, accounts = subscriptions.read_export("".join(chain(head, lines)))
             entries = [Entry(place, [account]) for place, account in enumerate(accounts, 1)]
             return ProfileList(entries), Layout(notes=[f"Read as {kind}. Each entry is a row."])
-        table = files.text_table(content, encoding)
+        table = files.text_table(chain(head, lines), encoding)
     layout = _lay_out(table, choices, most_rows)
     profiles = ProfileList()
     names = [_field_names(columns) for _, columns in layout.blocks]
@@ -108,6 +118,7 @@ def _lay_out(table: Table, choices: Choices, most_rows: int) -> Layout:
         doubts.append("No column has Instagram or YouTube accounts.")
     if doubt := next(filter(None, doubts), None):
         raise Unclear(doubt, layout)
+    layout.notes += dict.fromkeys(n for _, each in layout.blocks for n in other_readings(each))
     return layout
 
 
@@ -168,7 +179,7 @@ def _entries(block: Block, columns: list[Column], fields: list[int | None]) -> I
 
 
 def _value(cell: str) -> str:
-    if type(cell) is Linked and cell not in cell.target:
+    if type(cell) is Linked and cell.target and cell not in cell.target:
         return f"{cell} ({cell.target})"
     return unguarded(cell)
 

@@ -9,7 +9,7 @@ from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports.entries import Entry, ProfileList
 from chalicelib.imports.rosters import Account, accounts_of
-from chalicelib.platforms.links import Link, Unusable
+from chalicelib.platforms.links import Link, Unusable, is_direct
 from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.profiles.creators import Creator
 from chalicelib.profiles.known import REFUSALS, Known
@@ -33,6 +33,10 @@ class Cell:
     refusal: str | None = None
     before: Account | None = None  # As the workspace has it already.
     creator: Creator | None = None
+
+    def may_be_anyone_on(self, platform: str) -> bool:
+        link = self.account
+        return isinstance(link, Link) and link.platform == platform and not is_direct(link)
 
 
 class Row(NamedTuple):
@@ -60,8 +64,21 @@ class Roster:
             for reference in each.references.split()
         }
 
-    def unlisted(self) -> list[Account]:
-        """The accounts that the workspace has and the list has not."""
+    def unlisted(self) -> tuple[list[Account], list[str]]:
+        """The accounts that the workspace has and the list has not, and why others may stay."""
+        gone, notes = self._unnamed(), []
+        unknown = [cell for row in self.rows for cell in row.cells if not cell.profile_id]
+        for platform in sorted({each.platform for each in gone}):
+            if lines := [str(cell.line) for cell in unknown if cell.may_be_anyone_on(platform)]:
+                gone = [each for each in gone if each.platform != platform]
+                notes.append(
+                    f"No {PLATFORMS[platform].label} account leaves {self.name} yet: any of them"
+                    f" may be behind the link in row {', '.join(lines[:10])}. Sync again once the"
+                    " import has looked it up, or put the account's own link there."
+                )
+        return gone, notes
+
+    def _unnamed(self) -> list[Account]:
         named = {cell.account for row in self.rows for cell in row.cells}
         return [
             each

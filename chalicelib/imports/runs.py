@@ -57,7 +57,13 @@ def import_profiles(
             lock_queueing(rt)
         matches = Matches(rt, profiles, workspace)
         outcome = _count(matches)
-        unlisted = [(r.name, each) for r in matches.rosters if sync for each in r.unlisted()]
+        unlisted = []
+        for roster in matches.rosters if sync else ():
+            accounts, notes = roster.unlisted()
+            unlisted += [(roster.name, account) for account in accounts]
+            outcome.notes += notes
+        if 0 < (unplaced := sum(not e.workspace for e in profiles.entries)) < len(profiles.entries):
+            outcome.notes.append(f"Rows that name no workspace go into {workspace}: {unplaced:,}.")
         outcome.leaving = sorted(Leaver(name, account.url) for name, account in unlisted)
         if sync and leaving_digest not in (None, outcome.leaving_digest):
             raise PostboxError("Nothing was imported: who would leave has changed. Look again.")

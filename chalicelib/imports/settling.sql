@@ -91,6 +91,12 @@ set enable_seqscan = off set jit = off as $$
 declare
     profile_id bigint;
 begin
+    -- Accounts that leave, by the thousand, have ended their items themselves.
+    if new.status = 'cancelled' and not exists (
+        select from import_items where reference = new.handle and status < 'done'
+    ) then
+        return null;
+    end if;
     if new.finished_at is not null and old.finished_at is null then
         select id into profile_id from profile_by_key(new.source, new.handle);
         if new.status = 'completed' then

@@ -17,7 +17,7 @@ _SAMPLE_BYTES = 4096
 # JSON or markup, also below a comment or a fence, where it is refused and not read as prose.
 _STRUCTURED = re.compile(
     r"""(?:\s*+(?://[ ]|\#[ ]|```).*+)*+\s*+
-    (\{\s*["}] | \[\s*["{\[\]] | <(\?xml|!doctype|!--|opml|html))""",
+    (\{\s*["}] | \[\s*["{\[\]] | <(\?xml|!doctype|!--|opml|html|rss|[\w:]+\s+xmlns))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TAKEOUT_ROW = re.compile(rb'^"?(UC[\w-]{22})"?,"?[^,]*/channel/\1\b', re.MULTILINE)

@@ -14,7 +14,7 @@ SLIPPED = "the row has more cells than the header; quote values that hold the se
 _MAX_LINES_IN_ROW = 2000
 _DELIMITERS = "\t;,|"
 # Comments, and the fences, rules and row counts that psql and Markdown draw around a table.
-_REMARK = re.compile(r"#(?: |$)|```\w*$|(?=.*-)[-+|: ]{3,}$|\(\d+ rows?\)$")
+_REMARK = re.compile(r"#(?: (?![,;\t|])|$)|```\w*$|(?=.*-)[-+|: ]{3,}$|\(\d+ rows?\)$")
 
 Row = tuple[int, list[str]]  # Its number in a spreadsheet, and its cells.
 
@@ -33,7 +33,7 @@ class BadRow(NamedTuple):
 class Linked(str):
     """The text of a cell that has a hyperlink."""
 
-    target: str
+    target: str  # "" if a formula computes it.
 
 
 @dataclass

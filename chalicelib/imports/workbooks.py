@@ -6,7 +6,13 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from chalicelib.core.errors import UsageError
 from chalicelib.imports.files import cleaned, opened_zip
@@ -20,7 +26,9 @@ _MAX_PACKING = 100
 _ALWAYS_ALLOWED_MB = 20
 _FILLED_COLUMN = re.compile(rb' r="([A-Z]+)\d+"[^>/]*>')
 _FILLED_LATE_ROW = re.compile(rb' r="[A-Z]+(\d{4,9})"[^>/]*>')
-_LINK_FORMULA = re.compile(r'=\s*HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[\s/>]")
+_SHARED_CELL = re.compile(rb' t="s"[^>]*>\s*<(?:\w+:)?v>(\d{1,9})')
+_LINK_FORMULA = re.compile(r'=\s*HYPERLINK\((?:\s*"([^"]+)"\s*[,;)])?', re.IGNORECASE)
 
 _Targets = dict[tuple[int, int], str]  # By row and column, both from 0.
 
@@ -60,7 +68,11 @@ def _inspect(content: bytes) -> bool:
         parts = [part for part in archive.filelist if not part.filename.startswith("xl/media/")]
         if sum(part.file_size for part in parts) > allowed * 10**6:
             raise UsageError(f"The workbook unpacks to over {allowed} MB. Save the sheet as CSV.")
+        shared = (archive.read(p) for p in parts if "sharedstrings" in p.filename.lower())
+        sizes = list(map(len, _SHARED_TEXT.split(b"".join(shared))[1:]))
         for xml in map(archive.read, parts):
+            if _repeats_too_much(xml, sizes):
+                raise UsageError(f"A sheet holds over {MAX_UNPACKED_MB} MB of text. Split it.")
             # The library reserves room for every cell between the first and the last.
             letters = max(set(_FILLED_COLUMN.findall(xml)), key=_column_number, default=b"")
             rows = max(map(int, set(_FILLED_LATE_ROW.findall(xml))), default=1000)
@@ -71,6 +83,15 @@ def _inspect(content: bytes) -> bool:
                 )
             has_link_formulas |= b"HYPERLINK(" in xml
     return has_link_formulas
+
+
+def _repeats_too_much(xml: bytes, sizes: list[int]) -> bool:
+    """A workbook stores a text once, but each cell that has it gets a copy in memory."""
+    limit = MAX_UNPACKED_MB * 10**6
+    if xml.count(b' t="s"') * max(sizes, default=0) <= limit:
+        return False
+    places = (int(cell[1]) for cell in _SHARED_CELL.finditer(xml))
+    return sum(sizes[place] for place in places if place < len(sizes)) > limit
 
 
 def _column_number(letters: bytes) -> int:
@@ -85,7 +106,7 @@ def _formula_targets(content: bytes, name: str) -> _Targets:
         sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True)[name]
         sheet.reset_dimensions()
         return {
-            (row, place): formula[1]
+            (row, place): formula[1] or ""
             for row, values in enumerate(sheet.iter_rows(values_only=True))
             for place, value in enumerate(values)
             if isinstance(value, str) and (formula := _LINK_FORMULA.match(value))
@@ -93,7 +114,9 @@ def _formula_targets(content: bytes, name: str) -> _Targets:
 
 
 def _rows(sheet: CalamineSheet, targets: _Targets) -> Iterator[Row]:
-    grid = [list(map(_text, values)) for values in sheet.to_python(skip_empty_area=False)]
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    grid = [list(map(_text, values)) for values in cells]
+    del cells
 
     def within(first: tuple[int, int], last: tuple[int, int]) -> Iterator[tuple[int, int]]:
         for row in range(first[0], min(last[0] + 1, len(grid))):
@@ -120,4 +143,5 @@ def _text(value: Any) -> str:
         return cleaned(value).strip()
     if type(value) is float:
         return str(int(value)) if value.is_integer() else f"{value:.15g}"
-    return str(value)
+    # An error such as #REF! is no empty cell, which would clear a field or hide an account.
+    return value.value if type(value) is CellError else str(value)

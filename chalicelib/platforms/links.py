@@ -64,3 +64,8 @@ def parse_handle(text: str, platform: str | None) -> Link | Unusable:
         return Link(platform, PLATFORMS[platform].parse_handle(text))
     except NoProfile as reason:
         return Unusable(text, str(reason))
+
+
+def is_direct(link: Link) -> bool:
+    """Whether it is a handle or an id. Whose a video is, say, only a look-up can tell."""
+    return parse_handle(link.reference, link.platform) == link

@@ -11,6 +11,8 @@ from chalicelib.core.errors import PostboxError
 from tests.support.admin import Client, add_profile
 from tests.support.imports import watched
 from tests.support.lists import workbook
+from tests.support.rosters import roster
+from tests.support.tasks import drain_tasks
 
 ROSTER = "Creator,Instagram,Client,Fee\nUma,uma,Acme,900\nVic,TBD,Acme,\nUma,@UMA,Acme,1\n"
 UNCLEAR = "name,instagram name\numa.k,Uma\nvic_r,Vic Reed"
@@ -109,3 +111,24 @@ def test_an_exported_roster_imports_back_unchanged(load, command):
     assert "Creators:" not in again.err  # None is new or updated.
     assert command("roster:export").out == exported
     assert all(part in exported for part in ("'=1+1", "vic.two", "field:YouTube", "@lone"))
+
+
+def test_stored_advice_is_in_the_terms_of_whoever_asks(rt, load, command):
+    load("url,Client\ninstagram.com/uma,Acme\n@bare,Acme")
+    shown, admin = command("imports:show", id=1, all=True, format="csv"), Client.of(rt)
+    assert "set --platform" in shown.out and "set --column B=workspace" in shown.err
+    assert "set `platform`" in admin.get("/api/admin/imports/1/items").text
+    assert "set `columns` for B to workspace" in admin.get("/api/admin/imports/1").text
+    assert "set “Take as” for B to workspace" in admin.sign_in().get("/admin/imports/1").text
+
+
+def test_a_sync_keeps_a_channel_that_a_new_link_may_name(rt, youtube, load):
+    kept, gone = youtube.world.add_channel(1), youtube.world.add_channel()
+    load(f"Name,YouTube,Fee\nUma,{kept.id},900\nVic,{gone.id},5")
+    drain_tasks(rt, "imports-youtube")
+    again = f"Name,YouTube\nUma,youtu.be/{kept.videos[0].id}"
+    assert "behind the link in row 2" in load(again, sync=True, yes=True).err
+    drain_tasks(rt, "imports-youtube")
+    assert len(watched(rt)) == 2
+    assert "1 accounts that the list lacks were" in load(again, sync=True, yes=True).out
+    assert list(roster(rt).values()) == [("Uma", {"Fee": 900})]

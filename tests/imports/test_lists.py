@@ -1,5 +1,7 @@
 import csv
 import io
+import os
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 
 from chalicelib.core.errors import PostboxError
 from chalicelib.imports.choices import Choices
-from chalicelib.imports.files import encoding_of, text_lines
+from chalicelib.imports.files import encoding_of, open_table, text_lines
 from chalicelib.imports.lists import read_list
 from tests.support.lists import ONE, TWO, Read
 
@@ -87,6 +89,10 @@ def test_lists_as_people_type_them(content, platform):
     [
         (f"instagram.com/ann,{ONE}\n{TWO}", None, ["ann", ONE, TWO]),
         (f"platform,handle\nyoutube,@a\nIG,b\nyoutube,{ONE}", None, ["@a", "b", ONE]),
+        ("Instagram,YouTube\nig_0,@yt_0\nig_1,yt_1", None, ["ig_0", "@yt_0", "ig_1", "@yt_1"]),
+        ("Creator,Creator Instagram,Talent YouTube\nUma,uma,@umatv", None, ["uma", "@umatv"]),
+        ("Name,Channel,Handle\nUma,Instagram,uma\nVic,YouTube,vic", "instagram", ["uma", "@vic"]),
+        ("# ,Name,Instagram\n1,Uma,uma", None, ["uma"]),
         ("YouTube\n@a\nb", None, ["@a", "@b"]),
         ("youtube\n@a", "youtube", ["@youtube", "@a"]),
         ("instagram\nnasa\nlink", "instagram", ["instagram", "nasa", "link"]),
@@ -167,6 +173,10 @@ LIKE_A_HEADER = "youtuber,channel name,subs\nkiln,Kiln Co,2M\nYouTube,YouTube,1M
         ("Own,Brand\ninstagram.com/a,instagram.com/b", None, 'Both column A "Own" and column B'),
         ("Handle,Account\n@uma,Kilnco", "instagram", 'Both column A "Handle" and column B'),
         ("Post\tFee\ninstagram.com/brand/p/A/\t5", None, "may not be the creators' own"),
+        (",Instagram,,YouTube\nName,Handle,Fans,Handle\nUma,uma,1,@umatv", None, "--platform"),
+        ("Uma,TBD\nVic,instagram.com/vic", None, "Row 1 may be a creator's"),
+        ("Name,Notes\nUma,see instagram.com/uma", None, 'may be in B "Notes"'),
+        ('<feed xmlns="x">\ninstagram.com/a\n</feed>', None, "not OPML"),
         ("Name,Twitter handle\nUma,@uma", "instagram", "No column has"),
     ],
 )
@@ -251,5 +261,52 @@ def test_anything_is_read_or_refused(data):
 
 @given(st.text(st.characters(categories=("L", "M", "N", "P", "S", "Zs")), min_size=1))
 def test_utf_8_is_never_taken_for_another_encoding(text):
-    content = text.encode()
-    assert list(text_lines(content, encoding_of(content))) == [text]
+    file = io.BytesIO(text.encode())
+    assert list(text_lines(file, encoding_of(file))) == [text]
+
+
+@pytest.mark.parametrize("notes", [("Instagram", "YouTube", "Instagram"), ("", "YouTube", "")])
+def test_a_row_that_names_a_platform_after_a_gap_is_still_a_creator(notes):
+    read = Read("Name,Instagram,Best on\nUma,UmaK,{}\n\nVic,VicR,{}\nWen,WenX,{}".format(*notes))
+    assert (read.lines, read.bad) == ([(2, "umak"), (4, "vicr"), (5, "wenx")], [])
+
+
+def test_headings_with_nothing_below_them_are_no_account():
+    assert Read("Name,Instagram\nUma,uma\n\nName,YouTube").lines == [(2, "uma")]
+
+
+def test_ticks_and_totals_are_not_handles():
+    read = Read("Name,Instagram,YouTube\nUma,uma,Y\nVic,vic,N\nWen,Inactive,\n,Total,")
+    assert (read.accounts, read.bad) == (["uma", "vic"], [2, 3, 4, 5])
+
+
+def test_a_field_that_could_be_more_is_pointed_out():
+    text = "Instagram,Client,YouTube (if any),Last post\numa,Acme,youtube.com/@uma,instagram.com/b"
+    assert Read(text).layout.notes == [
+        'Column B "Client" is kept as a field. For a workspace per client,'
+        " set --column B=workspace.",
+        'Column C "YouTube (if any)" is kept as a field. To track its links,'
+        " set --column C=account.",
+    ]
+    read = Read(text, columns={"B": "workspace", "C": "account"})
+    assert (read.layout.notes, read.accounts) == ([], ["uma", "@uma"])
+
+
+def test_a_long_table_is_not_held_in_memory(tmp_path):
+    path = tmp_path / "history.csv"
+    path.write_bytes((b"x" * 997 + b",1\n") * 10_000 + "Jürgen,2\n".encode("cp1252"))
+    tracemalloc.start()
+    with path.open("rb") as file:
+        last = max(open_table(file).rows)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert last == (10_001, ["Jürgen", "2"])
+    assert peak < path.stat().st_size / 3
+
+
+def test_a_table_comes_from_a_pipe():
+    reader, writer = os.pipe()
+    os.write(writer, "Jürgen,2".encode("utf-16"))
+    os.close(writer)
+    with os.fdopen(reader, "rb") as pipe:
+        assert list(open_table(pipe).rows) == [(1, ["Jürgen", "2"])]

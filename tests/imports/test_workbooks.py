@@ -84,3 +84,31 @@ def far_corner(sheet):
 def test_an_unusable_workbook_is_refused_with_its_cause(content, cause):
     with pytest.raises(PostboxError, match=cause):
         Read(content)
+
+
+def test_a_formulas_error_is_not_an_empty_cell():
+    def fill(sheet):
+        sheet.write_formula("B2", "=Z1", None, "#REF!")
+        sheet.write_formula("C2", "=1/0", None, "#DIV/0!")
+        return [["Instagram", "YouTube", "Fee"], ["uma"], ["vic", "@victv", 1]]
+
+    read = Read(workbook(Roster=fill))
+    assert (read.bad, read.list.entries[0].values) == ([2], ("#DIV/0!",))
+
+
+def test_a_text_counts_towards_the_limit_as_often_as_cells_repeat_it():
+    long = "x" * 32_000
+    with pytest.raises(PostboxError, match="over 600 MB of text"):
+        Read(workbook(Roster=[["Instagram", "Note"], *[["uma", long]] * 19_000]))
+    once = Read(workbook(Roster=[["Instagram", "Note"], ["vic", long], *[["uma", "a"]] * 19_000]))
+    assert len(once.accounts) == 19_001
+
+
+def test_the_label_of_a_hyperlink_that_names_no_account_is_not_a_handle():
+    def fill(sheet):
+        sheet.write_formula("A2", '=HYPERLINK("https://instagram.com/"&B2,"Link")', None, "Link")
+        sheet.write_formula("A3", '=HYPERLINK("https://instagram.com/"&B3,B3)', None, "vic")
+        return [["Instagram", "Fee"], [], [], [("https://links.invalid/wen", "Profile")], ["xia"]]
+
+    read = Read(workbook(Roster=fill))
+    assert (read.accounts, read.bad) == (["vic", "xia"], [2, 4])
