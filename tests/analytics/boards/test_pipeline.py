@@ -138,8 +138,10 @@ def test_a_new_workspace_and_an_imports_end_each_queue_a_rebuild(rt, command):
     command("watchers:import", file=io.BytesIO(b"instagram.com/a\ninstagram.com/b"))
     collector = Collector(rt)
     collector.complete(collector.lease())
+    command(REFRESH)
     assert not refresh_is_queued(rt)
     collector.fail(collector.lease(), "not_found")
+    assert refresh_is_queued(rt)
     command(REFRESH)
     assert values(rt, TODAY, workspace_id) == [15420]
 
