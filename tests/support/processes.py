@@ -12,11 +12,11 @@ from pathlib import Path
 POSTBOX = Path(sys.executable).with_name("postbox")
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
