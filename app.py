@@ -5,4 +5,4 @@ from chalicelib.core.runtime import lambda_runtime
 from chalicelib.web.application import create_app
 
 logs.configure()
-app = create_app(lambda_runtime)
+app = create_app(lambda: lambda_runtime(for_requests=True))

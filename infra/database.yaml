@@ -121,7 +121,11 @@ Resources:
       DBProxyName: !Ref Proxy
       TargetGroupName: default
       DBInstanceIdentifiers: [!Ref Database]
-      ConnectionPoolConfigurationInfo: {MaxConnectionsPercent: 90, ConnectionBorrowTimeout: 20}
+      ConnectionPoolConfigurationInfo:
+        MaxConnectionsPercent: 90
+        ConnectionBorrowTimeout: 20
+        # The API's limits. If it had to set them itself, that would pin its connections.
+        InitQuery: "SET lock_timeout = '3s'; SET statement_timeout = '25s'"
 
 Outputs:
   DatabaseHost:

@@ -2,7 +2,6 @@
 
 import io
 import logging
-import tempfile
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -106,7 +105,7 @@ def write(
 
 
 def _store(rt: Runtime, key: str, listing: Listing[Any], start: str) -> int:
-    """Return the number of rows. They go through a temporary file, so memory stays the same."""
+    """Return the number of rows. They go straight to the file, so memory stays the same."""
     count = 0
 
     def rows() -> Iterator[tuple[Any, ...]]:
@@ -115,12 +114,11 @@ def _store(rt: Runtime, key: str, listing: Listing[Any], start: str) -> int:
             count += len(batch)
             yield from batch
 
-    with tempfile.TemporaryFile() as file:
+    with rt.storage.writing(key, CSV) as file:
         text = io.TextIOWrapper(file, "utf-8", newline="")
         text.write(start)
         write_rows(text, "csv", listing.fields, rows())
-        text.seek(0)
-        rt.storage.put(key, file, CSV)
+        text.flush()
     return count
 
 

@@ -8,11 +8,13 @@ import json
 import logging
 import time
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from chalicelib.commands.definitions import load
 from chalicelib.commands.dispatch import send_new
 from chalicelib.commands.table import TASKS
+from chalicelib.core.disk import NoRoom
 from chalicelib.core.errors import describe
 from chalicelib.core.logs import emit_metrics
 from chalicelib.core.runtime import Runtime
@@ -21,6 +23,8 @@ from chalicelib.work.queues import Queue
 from chalicelib.work.tasks import Defer
 
 log = logging.getLogger(__name__)
+
+_WAIT_FOR_ROOM = timedelta(minutes=5)
 
 
 def handle_messages(
@@ -50,6 +54,8 @@ def run_task(rt: Runtime, queue: Queue, task_id: int | None = None) -> bool:
         load(TASKS[task.kind])(rt, **task.payload)
     except Defer as deferral:
         claims.defer(rt, task, deferral.until)
+    except NoRoom:
+        claims.defer(rt, task, rt.now() + _WAIT_FOR_ROOM)
     except Exception as error:
         log.exception("Task failed", extra={"fields": {"task": task.id, "kind": task.kind}})
         emit_metrics(rt, TaskFailures=1)

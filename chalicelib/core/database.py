@@ -7,9 +7,11 @@ from collections.abc import Callable
 from typing import Any, Self
 
 import psycopg
+from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 from psycopg.rows import TupleRow
+from psycopg.types.json import Json
 
 from chalicelib.core.errors import UsageError
 
@@ -17,6 +19,13 @@ Connection = psycopg.Connection[TupleRow]
 
 _TRUSTED_IDLE_SECONDS = 1.0
 _DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "postbox"}
+# A request gives up well within API Gateway's 29 seconds. Other work waits as long as it must.
+REQUEST_LIMITS = {"lock_timeout": "3s", "statement_timeout": "25s"}
+_NO_LIMITS = dict.fromkeys(REQUEST_LIMITS, "0")
+_DIFFERING = """
+    select name, value from json_each_text(%s) wanted (name, value)
+    where current_setting(name) <> value
+"""
 # libpq would take the rest of such a password for the host or port, and quote it in its errors.
 _UNESCAPED_PASSWORD = re.compile(r"postgres(ql)?://[^@/]*[@/][^?]*@")
 
@@ -45,7 +54,9 @@ class _Slot(threading.local):
 
 
 class Database:
-    def __init__(self, url: str, credentials: Callable[[], dict[str, str]] = dict) -> None:
+    def __init__(
+        self, url: str, credentials: Callable[[], dict[str, str]] = dict, for_requests: bool = False
+    ) -> None:
         if _UNESCAPED_PASSWORD.match(url):
             raise UsageError("In DATABASE_URL's user and password, write @ as %40 and / as %2F.")
         try:
@@ -56,19 +67,22 @@ class Database:
             # psycopg's message would quote the password.
             raise UsageError("DATABASE_URL is not like postgresql://user@host/name.") from None
         self._credentials = credentials
+        # Compiling would outlast these queries.
+        self._settings = {"jit": "off"} | (REQUEST_LIMITS if for_requests else _NO_LIMITS)
         self._slot = _Slot()
 
     def connect(self) -> Connection:
         """Open a new connection. Credentials are read each time, since passwords rotate."""
         parameters: dict[str, Any] = self._parameters | self._credentials()
         connection = psycopg.connect(autocommit=True, cursor_factory=_Cursor, **parameters)
-        # SET pins a connection in RDS Proxy, so it is sent only where needed.
+        # SET pins a connection in RDS Proxy, so it is sent only where needed. The proxy's
+        # connections begin with REQUEST_LIMITS: see infra/database.yaml.
         if connection.info.parameter_status("TimeZone") not in ("UTC", "Etc/UTC"):
             connection.execute("set time zone 'UTC'")
         if not (connection.info.parameter_status("DateStyle") or "").startswith("ISO"):
             connection.execute("set datestyle = 'ISO'")
-        if scalar(connection, "show jit") == "on":  # Compiling would outlast these queries.
-            connection.execute("set jit = off")
+        for name, value in connection.execute(_DIFFERING, [Json(self._settings)]).fetchall():
+            connection.execute(sql.SQL("set {} = {}").format(sql.Identifier(name), value))
         return connection
 
     @property

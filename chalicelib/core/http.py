@@ -9,12 +9,14 @@ from urllib.parse import urljoin
 import requests
 import urllib3
 
+from chalicelib.core.http_deadline import DeadlineAdapter, deadline
+
 MAX_REPLY_BYTES = 4 * 1024 * 1024
 
 # Google compresses only for user agents that mention gzip.
 _HEADERS = {"User-Agent": "Postbox (gzip)", "Accept-Encoding": "gzip"}
 # The adapter alone follows no redirect, which would carry a key to another host.
-_adapter = requests.adapters.HTTPAdapter(pool_maxsize=100)
+_adapter = DeadlineAdapter(pool_maxsize=100)
 _proxies = cache(requests.utils.get_environ_proxies)
 
 
@@ -39,17 +41,17 @@ def send(
     request: requests.PreparedRequest, seconds: float, max_bytes: int = MAX_REPLY_BYTES
 ) -> Reply:
     """No wait is longer than `seconds`, and none begins after that time."""
-    deadline, body = time.monotonic() + seconds, bytearray()
+    deadline.set(time.monotonic() + seconds)
+    body = bytearray()
     proxies = _proxies(urljoin(request.url or "", "/"))
     try:
         with _adapter.send(request, True, seconds, proxies=proxies) as reply:
-            # read1 returns what has arrived, so that a trickling reply cannot outlast the deadline.
             while chunk := reply.raw.read1(65_536, decode_content=True):
                 body += chunk
                 if len(body) > max_bytes:
                     return TOO_LARGE if reply.ok else Reply(0, f"HTTP {reply.status_code}")
-                if time.monotonic() > deadline:
-                    return Reply(0, "a reply that is too slow")
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        if time.monotonic() >= deadline.get():
+            return Reply(0, "a reply that is too slow")
         return Reply(0, type(error).__name__)  # The library's message quotes the address.
     return Reply(reply.status_code, f"HTTP {reply.status_code}", reply.headers, bytes(body))

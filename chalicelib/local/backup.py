@@ -6,10 +6,11 @@ import tempfile
 from pathlib import Path
 
 import psycopg
+from psycopg.conninfo import make_conninfo
 
 from chalicelib.core import schema
 from chalicelib.core.console import Console
-from chalicelib.core.database import scalar
+from chalicelib.core.database import Connection, scalar
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.settings import Settings
 from chalicelib.local.postgres import EmbeddedPostgres
@@ -17,8 +18,10 @@ from chalicelib.local.postgres_programs import client_program
 
 _OTHER_USERS = """
     select exists (select from pg_stat_activity
-        where application_name = 'postbox' and datname = current_database())
+        where application_name = 'postbox' and datname = 'postgres')
 """
+_ONLY_RESTORE = "select pg_try_advisory_lock(hashtext('postbox restore'))"
+_IN_USE = "Nothing was changed. The database is in use: stop `postbox serve` and other commands."
 
 
 def _embedded(settings: Settings) -> EmbeddedPostgres:
@@ -45,37 +48,56 @@ def back_up(settings: Settings, file: Path) -> None:
 
 
 def restore(settings: Settings, file: Path, console: Console, yes: bool) -> None:
+    """The backup is loaded and migrated beside the old data, and only then takes its place."""
     postgres = _embedded(settings)
     if "schema_migrations" not in _run("pg_restore", "--list", os.fspath(file.absolute())):
         raise PostboxError(f"{file} is not a backup of Postbox.")
     if postgres.exists:
         console.confirm(f"Replace all data in {postgres.home}?", yes)
-    with postgres.running(), psycopg.connect(postgres.url, autocommit=True) as db:
-        if scalar(db, _OTHER_USERS):
-            raise PostboxError("The database is in use. Stop `postbox serve` first.")
-        replace_all(postgres.url, file)
-        schema.migrate(db)
-        db.execute("analyze")
+    # A database cannot be renamed by a session that is connected to it.
+    with (
+        postgres.running(),
+        psycopg.connect(postgres.url, dbname="template1", autocommit=True) as server,
+    ):
+        if scalar(server, _OTHER_USERS) or not scalar(server, _ONLY_RESTORE):
+            raise PostboxError(_IN_USE)
+        _drop_leftovers(server)
+        try:
+            server.execute("create database restored template template0")
+            _fill(make_conninfo(postgres.url, dbname="restored"), file)
+            with server.transaction():
+                server.execute("alter database postgres rename to replaced")
+                server.execute("alter database restored rename to postgres")
+        except psycopg.errors.ObjectInUse:
+            raise PostboxError(_IN_USE) from None
+        finally:
+            _drop_leftovers(server)
 
 
-def replace_all(url: str, file: Path) -> None:
-    """One transaction, which commits only once the whole file has been read."""
-    psql = [client_program("psql"), "-qX", "--set=ON_ERROR_STOP=1", f"--dbname={url}"]
-    with subprocess.Popen(
-        psql, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL
-    ) as session:
-        assert session.stdin is not None
-        session.stdin.write(b"begin; set client_min_messages = error;")
-        session.stdin.write(b"drop schema public cascade; create schema public;\n")
-        _run("pg_restore", "--file=-", os.fspath(file.absolute()), into=session.stdin.fileno())
-        session.stdin.write(b"\ncommit;\n")
-    if session.returncode != 0:
-        raise PostboxError("The backup could not be loaded. Nothing was changed.")
+def _drop_leftovers(server: Connection) -> None:
+    server.execute("drop database if exists restored with (force)")
+    server.execute("drop database if exists replaced with (force)")
 
 
-def _run(program: str, *arguments: str, into: int = subprocess.PIPE) -> str:
+def _fill(url: str, file: Path) -> None:
+    load(url, file)
+    try:
+        with psycopg.connect(url, autocommit=True) as db:
+            schema.migrate(db)
+            db.execute("analyze")
+    except (psycopg.Error, PostboxError) as error:
+        problem = f"The backup could not be brought up to date: {error}"
+        raise PostboxError(f"Nothing was changed. {problem}") from None
+
+
+def load(url: str, file: Path) -> None:
+    """Load a backup into an empty database."""
+    _run("pg_restore", "--single-transaction", f"--dbname={url}", os.fspath(file.absolute()))
+
+
+def _run(program: str, *arguments: str) -> str:
     command = [client_program(program), *arguments]
-    done = subprocess.run(command, stdout=into, stderr=subprocess.PIPE, text=True, errors="replace")
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode != 0:
         raise PostboxError(f"Nothing was changed. {done.stderr.strip()}")
-    return done.stdout or ""
+    return done.stdout

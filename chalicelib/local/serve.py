@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from chalicelib.core import logs, schema
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings
+from chalicelib.local.file_watch import FileWatch
 from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.installation import open_runtime
@@ -46,13 +47,15 @@ def serve(
         # These workers take tasks from the table, so nothing is sent to SQS or awaited from it.
         rt.settings.queue_url_prefix = None
         outbox.forget_all_messages(rt)
-        serve_in_background(Gateway(create_app(lambda: rt)), listener.dup(), _API_THREADS)
+        api = Runtime(rt.settings, for_requests=True)
+        serve_in_background(Gateway(create_app(lambda: api)), listener.dup(), _API_THREADS)
         print(prepare(rt, url_of(listener)), flush=True)
         stopping = threading.Event()
         try:
             _each_second(workers.tick, stopping)
             if schedule:
                 _each_second(Scheduler(rt).tick, stopping)
+                _each_second(FileWatch(rt).tick, stopping)
             stopping.wait()
         finally:
             stopping.set()

@@ -1,5 +1,6 @@
 """What `serve` prints when it is ready."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -9,12 +10,13 @@ from chalicelib.access import tokens
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 
-_FIRST_START = """
-These tokens are shown only once:
-
+_TOKENS = """\
   Collector token  {collector}
   Admin token      {admin}
+"""
 
+_FIRST_START = """
+{tokens}
 Next:
 
   1. Connect what you want to read. After setting a variable, start Postbox again.
@@ -37,13 +39,33 @@ To import and look in a browser instead, sign in at {url}/admin with the admin t
 
 def welcome(rt: Runtime, url: str) -> str:
     running = f"Postbox is running at {url} (Ctrl-C stops it)."
-    with rt.db.transaction():
-        if scalar(rt.db, "select exists (select from personal_access_tokens)"):
-            return running
-        collector = tokens.issue(rt, "First collector", "collector")
-        admin = tokens.issue(rt, "admin", "admin")
-    steps = _FIRST_START.format(collector=collector, admin=admin, url=url, postbox=_own_command())
-    return f"{running}\n{steps}"
+    postbox = _own_command()
+    try:
+        with rt.db.transaction():
+            if scalar(rt.db, "select exists (select from personal_access_tokens)"):
+                return running
+            collector = tokens.issue(rt, "First collector", "collector")
+            admin = tokens.issue(rt, "admin", "admin")
+            handed_over = _hand_over(rt, _TOKENS.format(collector=collector, admin=admin))
+    except OSError as error:
+        problem = f"No token was made, since there is no private place to put it ({error})."
+        return f"{running}\n{problem} See: {postbox} tokens:create --help"
+    return f"{running}\n{_FIRST_START.format(tokens=handed_over, url=url, postbox=postbox)}"
+
+
+def _hand_over(rt: Runtime, secrets: str) -> str:
+    """What goes anywhere but to a terminal is kept, in a journal or a log that others read."""
+    if sys.stdout.isatty():
+        return f"These tokens are shown only once:\n\n{secrets}"
+    file = rt.settings.postbox_home.expanduser().absolute() / "first-tokens.txt"
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file.unlink(missing_ok=True)  # An older one may be a link, or open to others.
+    with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as out:
+        out.write(secrets)
+    return (
+        "A collector token and an admin token are in this file, which only its owner can read."
+        f" Delete it once you have them:\n\n  {file}\n"
+    )
 
 
 def _own_command() -> str:

@@ -6,6 +6,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.file_deletion import delete_files
 from chalicelib.profiles.picture_download import UnusablePicture, download_picture
+from chalicelib.work.tasks import enqueue
 
 log = logging.getLogger(__name__)
 
@@ -15,11 +16,24 @@ _UNCOPIED_URL = """
       and picture_path(thumbnail_url) is distinct from picture_path(thumbnail_copied_url)
 """
 
+_COPIED = """
+    select id, thumbnail_path from social_profiles
+    where id > %s and thumbnail_path is not null and thumbnail_copied_url is not null
+    order by id limit %s
+"""
+# The key stays, so that an erasure still finds the file if it turns up again.
+_FORGET_COPIES = """
+    update social_profiles set thumbnail_copied_url = null
+    where id in (select id from social_profiles where id = any(%s) for no key update skip locked)
+    returning id
+"""
+
 
 def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
     url = scalar(rt.db, _UNCOPIED_URL, [profile_id])
     if url is None:
         return
+    rt.storage.require_room()
     try:
         picture = download_picture(rt.settings, url)
     except UnusablePicture as reason:
@@ -44,3 +58,13 @@ def copy_profile_picture(rt: Runtime, profile_id: int) -> None:
             " where id = %s",
             [key, url, profile_id],
         )
+
+
+def replace_lost_pictures(rt: Runtime, after: int, limit: int) -> tuple[int | None, int]:
+    """Look at the profiles that follow id `after`. Return the last id, and how many lack a file."""
+    copied = rt.db.execute(_COPIED, [after, limit]).fetchall()
+    if lost := [profile_id for profile_id, key in copied if not rt.storage.has(key)]:
+        with rt.db.transaction():
+            payloads = [{"profile_id": id} for (id,) in rt.db.execute(_FORGET_COPIES, [lost])]
+            enqueue(rt, "thumbnails", "refetch_profile_picture", payloads)
+    return copied[-1][0] if copied else None, len(lost)

@@ -12,6 +12,7 @@ from chalicelib.core.runtime import Runtime
 from chalicelib.web import admin_routes, collector_api, status, websub
 from chalicelib.web.errors import error_reply
 from chalicelib.web.routes import Call, Route, json_reply
+from chalicelib.work import request_faults
 
 # Any origin: an extension's own differs by installation, and no cookie is involved.
 CORS = CORSConfig(
@@ -94,6 +95,8 @@ def _respond(call: Call, route: Route, path: dict[str, str]) -> Response:
         reply = admin_routes.error_page(call, error) if route.by_cookie else error_reply(error)
         if reply.status_code >= 500:
             logs.emit_metrics(rt, ApiErrors=1)
+        if fault := request_faults.fault_of(error):
+            request_faults.note(rt, fault)
         if reply.status_code == 503:
             rt.database.close()  # After a failover it may be alive, but to the wrong server.
     if caller and caller.remaining is not None:

@@ -10,12 +10,13 @@ from pydantic import Field
 from chalicelib.core.errors import PostboxError, Refusal, UsageError, describe
 from chalicelib.core.fields import Model
 from chalicelib.web.routes import json_reply
+from chalicelib.work.request_faults import CAUSES, fault_of
 
 log = logging.getLogger(__name__)
 
 _RETRY_AFTER_SECONDS = 5
 
-# The database is down, failing over, or not migrated yet: all heal without a restart.
+# The database is down, held up, failing over, or not migrated yet: all heal without a restart.
 _UNAVAILABLE = (
     psycopg.OperationalError,
     psycopg.errors.ReadOnlySqlTransaction,
@@ -50,7 +51,9 @@ def as_refusal(error: Exception) -> Refusal:
         return Refusal(409, "not_possible", describe(error))
     if isinstance(error, _UNAVAILABLE):
         log.error("Database not available: %s", error)
-        message = "The database is not available. Try again shortly."
+        fault = fault_of(error)
+        cause = CAUSES[fault] if fault else "The database is not available."
+        message = f"{cause} Try again shortly."
         return Refusal(503, "database_unavailable", message, retry_after=_RETRY_AFTER_SECONDS)
     log.error("Request failed", exc_info=error)
     return Refusal(500, "server_error", "Server Error")

@@ -10,7 +10,7 @@ from chalicelib.core import schema
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings
-from chalicelib.local.backup import replace_all
+from chalicelib.local.backup import load
 from tests.support.collector import Collector
 
 BACKUPS = sorted(Path(__file__).parent.glob("released/*.dump"))
@@ -42,7 +42,7 @@ SHAPE = """
 @pytest.fixture(params=BACKUPS, ids=lambda path: path.stem)
 def released(request, new_database, clock):
     url = new_database("template0")
-    replace_all(url, request.param)
+    load(url, request.param)
     rt = Runtime(Settings(database_url=url), clock)
     yield rt
     rt.database.close()

@@ -1,6 +1,5 @@
 import http.client
 import json
-import re
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +31,7 @@ def test_import_drain_kill_restart_and_export(installation):
     with stand_in() as cdn:
         cdn.replies["/a.jpg"] = (200, {}, JPEG)
         with installation.serving() as server:
-            token = re.search(r"Collector token +(\S+)", installation.log.read_text())[1]
+            token = installation.first_token("Collector")
             installation.output("watchers:import", "-", input=links)
             with ThreadPoolExecutor(4) as pool:
                 picture = f"{cdn.url}/a.jpg"
@@ -117,7 +116,7 @@ def test_http_as_an_extension_and_a_stranger_see_it(tmp_path, new_database):
     assert {code: json.loads(reply[2])["code"] for code, reply in refusals.items()} == {
         code: code for code in refusals
     }
-    assert not installation.home.exists()
+    assert [file.name for file in installation.home.iterdir()] == ["first-tokens.txt"]
 
 
 @pytest.mark.parametrize(

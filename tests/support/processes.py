@@ -41,6 +41,10 @@ class Installation:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def first_token(self, kind):
+        """The "Collector" or "Admin" token that the first start made."""
+        return re.search(rf"{kind} token +(\S+)", (self.home / "first-tokens.txt").read_text())[1]
+
     @contextmanager
     def serving(self, *options, command="serve"):
         """Yield the process, with its address as `url`. Ctrl-C ends it."""

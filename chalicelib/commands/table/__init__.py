@@ -12,6 +12,7 @@ from chalicelib.commands.table import (
     instagram,
     operating,
     readings,
+    repairs,
     roster,
     videos,
     youtube,
@@ -28,6 +29,7 @@ SECTIONS = (
     daily,
     videos,
     operating,
+    repairs,
 )
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section.COMMANDS}

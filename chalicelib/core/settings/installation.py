@@ -24,6 +24,9 @@ class InstallationSettings(BaseModel):
         None, description="Address of an S3-compatible store, such as R2."
     )
     storage_region: str | None = Field(None, description="Region of that store; R2 takes `auto`.")
+    disk_reserve_mb: int = Field(
+        1024, ge=0, description="Pictures and exports leave this much of the disk to the database."
+    )
     thumbnail_hosts: CommaSeparated = Field(
         (
             "*.cdninstagram.com",

@@ -26,7 +26,7 @@ _TRIES = 3
 _TASK_SECONDS = 60  # Of a queue's 120: the rest is for the calls that are then under way.
 
 # Each probe asks for an id that does not exist, which a working method answers with no items or
-# 404. That tells an outage from an item that YouTube always fails on. Searches are too scarce.
+# 404. That tells an outage from an item that YouTube always fails on.
 _NOBODY = "0" * 22
 _PROBES: dict[str, Query] = {
     "channels": {"part": "id", "id": f"UC{_NOBODY}"},
@@ -34,6 +34,7 @@ _PROBES: dict[str, Query] = {
     "playlistItems": {"part": "id", "playlistId": f"UU{_NOBODY}"},
     "videos": {"part": "id", "id": _NOBODY[:11]},
     BATCH_GET_STATS: {"part": "id", "id": _NOBODY[:11]},
+    "search": {"part": "snippet", "type": "channel", "q": _NOBODY},
 }
 _PROBES_AT_ONCE = 3  # A method that fails only some of its calls is down, too.
 
@@ -116,7 +117,7 @@ class Api:
                     # Retries go first, so that an outage shows after three calls and not after all.
                     waiting.appendleft((query, tries + 1))
                     failed_tries = max(failed_tries, tries)
-            if (given_up or (was_down and failed_tries)) and method in _PROBES:
+            if given_up or (was_down and failed_tries):
                 self._probe(method, keep)
             if was_down:
                 outages.note_up(rt, method)
@@ -126,7 +127,8 @@ class Api:
                 time.sleep(rt.settings.youtube_retry_wait_seconds * 2 ** (failed_tries - 1))
 
     def _probe(self, method: str, keep: int) -> None:
-        for answer in self._wave(method, [_PROBES[method]] * _PROBES_AT_ONCE, keep):
+        times = 1 if method == "search" else _PROBES_AT_ONCE  # Searches are scarce.
+        for answer in self._wave(method, [_PROBES[method]] * times, keep):
             if answer.verdict == "retry":
                 raise outages.note_down(self.rt, method, answer.reason)
 

@@ -11,14 +11,16 @@ from chalicelib.work.alerts import clear_alert, raise_alert
 log = logging.getLogger(__name__)
 
 _ALERT_AFTER = timedelta(minutes=30)
+# The shortest and the longest wait between looks. A day has only a hundred searches.
+_WAITS = (timedelta(minutes=1), timedelta(minutes=10))
+_SEARCH_WAITS = (timedelta(minutes=10), timedelta(hours=2))
 
 # The wait grows with the outage. One that nobody has looked at for an hour may have ended.
 _NOTE = """
-    insert into youtube_outages as o values (%(method)s, %(now)s, %(now)s + interval '1 minute')
+    insert into youtube_outages as o values (%(method)s, %(now)s, %(now)s + %(shortest)s)
     on conflict (method) do update set
         since = case when o.retry_at > %(now)s - interval '1 hour' then o.since else %(now)s end,
-        retry_at = %(now)s + least(
-            greatest((%(now)s - o.since) / 4, interval '1 minute'), interval '10 minutes')
+        retry_at = %(now)s + least(greatest((%(now)s - o.since) / 4, %(shortest)s), %(longest)s)
     returning since, retry_at
 """
 
@@ -36,7 +38,9 @@ def is_due_for_a_try(rt: Runtime, method: str) -> bool:
 
 
 def note_down(rt: Runtime, method: str, reason: str) -> Outage:
-    since, until = rt.database.fetch(_NOTE, {"method": method, "now": rt.now()})
+    shortest, longest = _SEARCH_WAITS if method == "search" else _WAITS
+    values = {"method": method, "now": rt.now(), "shortest": shortest, "longest": longest}
+    since, until = rt.database.fetch(_NOTE, values)
     message = f"YouTube's {method} has been failing since {since:%F %H:%M} UTC, with {reason}."
     log.warning("%s", message)
     if rt.now() - since >= _ALERT_AFTER:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
-from chalicelib.platforms.youtube.api import quota
+from chalicelib.platforms.youtube.api import outages, quota
 from chalicelib.platforms.youtube.api.keys import youtube_is_off
 from chalicelib.platforms.youtube.api.reserve import spare_units
 from chalicelib.platforms.youtube.related.search import request_related
@@ -98,6 +98,10 @@ def _shortage(rt: Runtime) -> str | None:
         return "no key of the research pool is usable"
     if spare_units(rt) < _UNITS_FOR_ONE:
         return "the rest of the shared quota is reserved for duty work"
+    try:
+        outages.is_due_for_a_try(rt, "search")
+    except outages.Outage:
+        return "YouTube's search is down"
     return None
 
 

@@ -8,7 +8,7 @@ from math import log10
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import describe
 from chalicelib.core.runtime import Runtime
-from chalicelib.platforms.youtube.api import quota
+from chalicelib.platforms.youtube.api import outages, quota
 from chalicelib.platforms.youtube.api.client import Api, accepted
 from chalicelib.platforms.youtube.api.keys import configured_keys
 from chalicelib.platforms.youtube.api.resources import Channel, SearchResult, Section
@@ -58,8 +58,10 @@ def _research(api: Api, profile_id: int, channel_id: str) -> None:
         " where social_profile_id = %s and created_at > %s order by id desc limit 1",
         [profile_id, rt.now() - _SEARCH_IS_REUSED],
     )
-    if found is None and not quota.pool_quota(rt, "search").left:
-        raise quota.QuotaWait(quota.next_chance(rt, configured_keys(rt), "search"))
+    if found is None:  # Nothing is spent on the other calls while the search would have to wait.
+        outages.is_due_for_a_try(rt, "search")
+        if not quota.pool_quota(rt, "search").left:
+            raise quota.QuotaWait(quota.next_chance(rt, configured_keys(rt), "search"))
     featured = _featured(api, channel_id)
     channels = {c.id: c for c in fetch_channels(api, [channel_id, *featured], api.reserve)}
     if (own := channels.get(channel_id)) is None:
