@@ -29,6 +29,7 @@ _LINK = re.compile(
     (?P<path>/[^\s,;|"<>()\[\]?\#]*)?(?P<rest>[?\#](?:&amp;|[^\s,;|"<>()\[\]])*)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+_GOES_ON = re.compile(r",\d")
 PUNCTUATION = ".:!'`*\u2019\u201c\u201d\u00bb"
 
 
@@ -44,6 +45,8 @@ def find_links(text: str) -> list[Link | Unusable]:
         platform = _PLATFORM_OF_SITE[site]
         address = WebAddress(subdomain.lower(), site, segments, query)
         try:
+            if _GOES_ON.match(text, match.end()) and not rest and not path.endswith("/"):
+                raise NoProfile("this link goes on after a comma, which no account's name has")
             found.append(Link(platform.name, platform.parse_link(address)))
         except NoProfile as reason:
             found.append(Unusable(match[0], str(reason)))
@@ -56,7 +59,7 @@ def parse_handle(text: str, platform: str | None) -> Link | Unusable:
         if platform in (None, candidate.name) and candidate.is_id(text):
             return Link(candidate.name, text)
     if platform is None:
-        return Unusable(text, "a bare handle needs a platform: add --platform, or use the link")
+        return Unusable(text, "a bare handle needs a platform: set --platform, or use the link")
     try:
         return Link(platform, PLATFORMS[platform].parse_handle(text))
     except NoProfile as reason:
