@@ -157,8 +157,8 @@ def withdraw_all(rt: Runtime) -> list[str]:
     return [storage_key(export_id) for (export_id,) in rt.db.execute(_WITHDRAW, [rt.now()])]
 
 
-def delete_expired(rt: Runtime) -> int:
-    cutoff = rt.now() - timedelta(hours=rt.settings.export_retention_hours)
+def delete_expired(rt: Runtime, now: datetime) -> int:
+    cutoff = now - timedelta(hours=rt.settings.export_retention_hours)
     with rt.db.transaction():
         expired = rt.db.execute("delete from exports where created_at < %s returning id", [cutoff])
         keys = [storage_key(export_id) for (export_id,) in expired]

@@ -5,13 +5,14 @@ import json
 import logging
 from datetime import timedelta
 
-from chalicelib.commands.definitions import Command
+from chalicelib.commands.definitions import Command, load
 from chalicelib.commands.runner import execute, locked
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.console import Console
 from chalicelib.core.logs import emit_metrics
 from chalicelib.core.runtime import Runtime
 from chalicelib.work import runs
+from chalicelib.work.clock_jumps import has_future_run
 from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
@@ -30,6 +31,8 @@ def run_scheduled(rt: Runtime, command: Command, deadline: float | None = None) 
         if not held:
             return None
         runs.mark_crashed(rt)
+        if has_future_run(rt, command.name):
+            load("commands.clock_repair:repair")(rt)
         if runs.is_paused(rt, command.name) or not _is_unanswered(rt, command):
             record = runs.resume(rt, command.name)
         else:
@@ -55,6 +58,7 @@ def catch_up(run: Run) -> None:
     rt = run.rt
     emit_metrics(rt, SchedulerHeartbeat=1)
     runs.mark_crashed(rt)
+    load("commands.clock_repair:clear_alerts")(rt)
     unfinished = runs.resumable_commands(rt)
     for command in COMMANDS.values():
         if run.out_of_time:

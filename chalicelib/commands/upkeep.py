@@ -9,6 +9,7 @@ from chalicelib.imports import old_rows as imports
 from chalicelib.planning import old_rows as planning
 from chalicelib.platforms.youtube import old_rows as youtube
 from chalicelib.work import old_rows as work
+from chalicelib.work.clock_jumps import time_for_deleting
 from chalicelib.work.retention import delete_older_than
 from chalicelib.work.run import Run
 
@@ -28,5 +29,5 @@ def prune(run: Run) -> None:
 def prune_admin(run: Run) -> None:
     access.prune_admin(run)
     delete_older_than(run, "command_requests", "created_at", run.rt.settings.history_retention_days)
-    run.counts["exports"] += exports.delete_expired(run.rt)
+    run.counts["exports"] += exports.delete_expired(run.rt, time_for_deleting(run))
     run.console.result(f"Deleted {run.counts.total()} old rows.")

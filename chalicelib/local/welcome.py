@@ -49,7 +49,7 @@ def welcome(rt: Runtime, url: str) -> str:
             handed_over = _hand_over(rt, _TOKENS.format(collector=collector, admin=admin))
     except OSError as error:
         problem = f"No token was made, since there is no private place to put it ({error})."
-        return f"{running}\n{problem} See: {postbox} tokens:create --help"
+        return f"{running}\n{problem} See: {postbox} admin:token --help"
     return f"{running}\n{_FIRST_START.format(tokens=handed_over, url=url, postbox=postbox)}"
 
 

@@ -29,7 +29,6 @@ def up_system(call: Call) -> Response:
         Caller(call.rt, authorization, call.address, "admin").run()
     # Without a database the first check raises, which is answered with 503 as on any route.
     checks = [Check(**check._asdict()) for check in run_checks(call.rt)]
-    checks.append(Check(name="database", state="ok", message="It answers."))
     failing = any(check.state == "failing" for check in checks)
     status = StatusReply(
         status="failing" if failing else "ok", checks=checks if authorization else None

@@ -4,16 +4,17 @@ import html
 import logging
 import re
 
-import requests
 from botocore.exceptions import BotoCoreError, ClientError
 
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.http import prepare, send
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.run import Run
 
 log = logging.getLogger(__name__)
 
 _SNS_SUBJECT_LENGTH = 99
+_WEBHOOK_SECONDS = 10
 
 
 def send_notices(run: Run) -> None:
@@ -53,10 +54,12 @@ def _post(rt: Runtime, title: str, body: str) -> bool:
     # Escaping &, < and > keeps Slack from reading mentions and links into users' text.
     message = {"text": html.escape(f"{title}\n{body}", quote=False), "mrkdwn": False}
     try:
-        reply = requests.post(url, json=message, timeout=10, allow_redirects=False)
-    except requests.RequestException as error:
+        reply = send(prepare("POST", url, json=message), _WEBHOOK_SECONDS)
+    except ValueError:
         # The library's message quotes the address, which is the secret.
-        raise PostboxError(f"ALERT_WEBHOOK_URL failed with {type(error).__name__}") from None
-    if reply.status_code >= 300:
-        raise PostboxError(f"ALERT_WEBHOOK_URL answered {reply.status_code}")
+        raise PostboxError("ALERT_WEBHOOK_URL is malformed") from None
+    if reply.status == 0:
+        raise PostboxError(f"ALERT_WEBHOOK_URL failed with {reply.summary}")
+    if reply.status >= 300:
+        raise PostboxError(f"ALERT_WEBHOOK_URL answered {reply.status}")
     return True

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from psycopg import sql
 
+from chalicelib.work.clock_jumps import time_for_deleting
 from chalicelib.work.run import Run
 
 _BATCH_SIZE = 10_000
@@ -12,7 +13,7 @@ def delete_older_than(run: Run, table: str, column: str, days: int) -> None:
 
     Only the package that owns the table may call this, and it spells the name out.
     """
-    cutoff = run.rt.now() - timedelta(days=days)
+    cutoff = time_for_deleting(run) - timedelta(days=days)
     # A ctid finds the row at once, but repeats across a table's partitions.
     query = sql.SQL("""
         with doomed as materialized (

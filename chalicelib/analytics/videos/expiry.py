@@ -10,6 +10,7 @@ from psycopg.sql import SQL
 from chalicelib.analytics.videos import steps
 from chalicelib.platforms.youtube import removal
 from chalicelib.profiles.reading_expiry import OLD_READINGS
+from chalicelib.work.clock_jumps import time_for_deleting
 from chalicelib.work.expiry import Expiry, expire_months
 from chalicelib.work.run import Run
 
@@ -57,7 +58,7 @@ def expire_stats(run: Run, dry_run: bool) -> None:
     if days is None:
         run.console.result("YOUTUBE_STATS_RETENTION_DAYS is not set, so all statistics are kept.")
         return
-    first = run.rt.today() - timedelta(days=days - 1)
+    first = time_for_deleting(run).date() - timedelta(days=days - 1)
     removal.expire_video_readings(run, first, dry_run)
     truncate = SQL("truncate youtube_video_scores_{month}")
     expire_months(run, "scores", "youtube_video_scores", truncate, first, dry_run)

@@ -1,7 +1,7 @@
 """Holds all workers back from an API method that is down, so that it costs no tries or quota."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
@@ -35,6 +35,13 @@ def is_due_for_a_try(rt: Runtime, method: str) -> bool:
     if retry_at is not None and retry_at > rt.now():
         raise Outage(retry_at)
     return retry_at is not None
+
+
+def current(rt: Runtime) -> list[tuple[str, datetime, datetime]]:
+    """Each method that is down, with the start of that and the time of the next look."""
+    query = """select method, since, retry_at from youtube_outages
+        where retry_at > %s - interval '1 hour' order by method"""
+    return rt.db.execute(query, [rt.now()]).fetchall()
 
 
 def note_down(rt: Runtime, method: str, reason: str) -> Outage:
