@@ -1,19 +1,26 @@
 """The status checks on faults that pass: of the database, disk, clock, files and YouTube."""
 
+from datetime import timedelta
+
 from chalicelib.actions.status import Verdict
 from chalicelib.core.database import scalar
 from chalicelib.core.disk import MEGABYTE, free_bytes
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api import outages
 from chalicelib.work import request_faults
+from chalicelib.work.alerts import clear_alert, sync_alerts
 from chalicelib.work.clock_jumps import Jump, find_jump, has_future_run
 
 # Keys of alerts.
 CLOCK_BEHIND = "clock-behind"
 CLOCK_CORRECTED = "clock-corrected"
 
+_CORRECTION_IS_TOLD_FOR = timedelta(hours=1)
 _FAILING_FROM_REQUESTS = 3
 
+_PAST_CLOCK_ALERTS = """
+    select key from alerts where cleared_at is null and (key = %s or key = %s and started_at < %s)
+"""
 _OLDEST_WRITER = """
     select pid, application_name from pg_stat_activity
     where datname = current_database() and backend_xid is not null
@@ -81,3 +88,13 @@ def check_youtube_api(rt: Runtime) -> Verdict:
             for method, since, retry_at in down
         )
     return "ok", "No method is known to be down."
+
+
+def update_alerts(rt: Runtime) -> None:
+    """Call each minute from a scheduled run. That one is running shows the clock is not behind."""
+    verdicts = {"database": check_database(rt), "disk": check_disk(rt)}
+    failing = {name: message for name, (state, message) in verdicts.items() if state == "failing"}
+    sync_alerts(rt, "fault:", "critical", failing)
+    values = [CLOCK_BEHIND, CLOCK_CORRECTED, rt.now() - _CORRECTION_IS_TOLD_FOR]
+    for (key,) in rt.db.execute(_PAST_CLOCK_ALERTS, values).fetchall():
+        clear_alert(rt, key)

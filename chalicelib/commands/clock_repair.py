@@ -1,7 +1,5 @@
 """Takes back what was dated in the future, which would hold all work up until that time came."""
 
-from datetime import timedelta
-
 from chalicelib.access import old_rows as access
 from chalicelib.actions.fault_checks import CLOCK_BEHIND, CLOCK_CORRECTED, clock_is_behind
 from chalicelib.analytics import old_rows as analytics
@@ -19,11 +17,10 @@ from chalicelib.work.clock_jumps import Jump, find_jump
 from chalicelib.work.run import Run
 
 _OWNERS = (access, collectors, profiles, instagram, youtube, imports, analytics, planning, work)
-_TOLD_FOR = timedelta(hours=1)
 
-_OVER = """
-    select key from alerts where cleared_at is null
-      and (key = %(behind)s or key = %(corrected)s and started_at < %(before)s)
+# The hourly check raised these for what seemed overdue. It raises again what really is.
+_FALSE_ALARMS = """
+    select key from alerts where cleared_at is null and key ^@ 'status:' and started_at >= %s
 """
 
 
@@ -56,6 +53,8 @@ def accept(run: Run, yes: bool) -> None:
 
 
 def _take_back(rt: Runtime, jump: Jump) -> None:
+    for (key,) in rt.db.execute(_FALSE_ALARMS, [jump.first]).fetchall():
+        clear_alert(rt, key)
     for owner in _OWNERS:
         owner.take_back(rt, jump)
     clear_alert(rt, CLOCK_BEHIND)
@@ -64,10 +63,3 @@ def _take_back(rt: Runtime, jump: Jump) -> None:
         " back, and the schedules go on."
     )
     raise_alert(rt, CLOCK_CORRECTED, "warning", message)
-
-
-def clear_alerts(rt: Runtime) -> None:
-    """Call from a scheduled run. That one is running shows that the clock is no longer behind."""
-    values = {"behind": CLOCK_BEHIND, "corrected": CLOCK_CORRECTED, "before": rt.now() - _TOLD_FOR}
-    for (key,) in rt.db.execute(_OVER, values).fetchall():
-        clear_alert(rt, key)

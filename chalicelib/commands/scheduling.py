@@ -58,7 +58,7 @@ def catch_up(run: Run) -> None:
     rt = run.rt
     emit_metrics(rt, SchedulerHeartbeat=1)
     runs.mark_crashed(rt)
-    load("commands.clock_repair:clear_alerts")(rt)
+    load("actions.fault_checks:update_alerts")(rt)
     unfinished = runs.resumable_commands(rt)
     for command in COMMANDS.values():
         if run.out_of_time:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from chalicelib.actions import instagram, status, youtube_status
+from chalicelib.actions import fault_checks, instagram, status, youtube_status
 from chalicelib.actions.status import Verdict
 from chalicelib.commands.heartbeats import heartbeats, owed_tick
 from chalicelib.commands.table import COMMANDS
@@ -43,6 +43,11 @@ def _video_sync(rt: Runtime) -> Verdict:
 
 
 CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
+    "database": fault_checks.check_database,
+    "disk": fault_checks.check_disk,
+    "clock": fault_checks.check_clock,
+    "pictures": fault_checks.check_pictures,
+    "youtube_api": fault_checks.check_youtube_api,
     "schedules": _schedules,
     "collectors": status.check_collectors,
     "instagram_readers": instagram.check_readers,

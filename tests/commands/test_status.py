@@ -2,7 +2,7 @@ import pytest
 
 from chalicelib.access import tokens
 from chalicelib.commands.scheduling import run_scheduled
-from chalicelib.commands.status import run_checks
+from chalicelib.commands.status import CHECKS, run_checks
 from chalicelib.commands.table import COMMANDS
 from chalicelib.core.errors import PostboxError
 from chalicelib.platforms.youtube.api import keys, quota
@@ -28,7 +28,7 @@ def test_a_new_installation_is_healthy_and_details_need_an_admin_token(rt, comma
     assert up_system(rt, method="HEAD").status == 200
     assert (up_system(rt, "1|wrong").status, up_system(rt, collector).status) == (401, 403)
     checks = up_system(rt, tokens.issue(rt, "root", "admin")).json["checks"]
-    assert (len(checks), {check["state"] for check in checks}) == (10, {"ok"})
+    assert (len(checks), {check["state"] for check in checks}) == (len(CHECKS), {"ok"})
 
 
 def test_a_silent_scheduler_is_503_until_it_has_caught_up(rt, clock):

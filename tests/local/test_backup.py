@@ -1,8 +1,10 @@
 import os
 import stat
 
+import psycopg
 import pytest
 
+from chalicelib.local.postgres import EmbeddedPostgres
 from tests.support.processes import Installation
 
 HISTORY = "url,date,followers_count\n" + "".join(
@@ -60,3 +62,22 @@ def test_a_backup_follows_a_link_and_replaces_no_pipe(backed_up, tmp_path):
     os.mkfifo(pipe)
     assert [installation.run("db:backup", name).returncode for name in (pipe, "-")] == [2, 2]
     assert pipe.is_fifo()
+
+
+def test_a_backup_that_cannot_be_migrated_leaves_the_old_data(backed_up, tmp_path):
+    installation, file, _ = backed_up
+    before = installation.output("metrics:export")
+    other = Installation(tmp_path)
+    with EmbeddedPostgres(other.home).running() as server, psycopg.connect(server.url) as db:
+        db.execute("create table schema_migrations (name text); create table tasks ()")
+        db.commit()
+        other.output("db:backup", tmp_path / "odd.dump")
+    done = installation.run("db:restore", "--yes", tmp_path / "odd.dump")
+    assert done.returncode == 1 and "Nothing was changed. The backup could not be" in done.stderr
+    assert installation.output("metrics:export") == before
+    databases = "select datname from pg_database where not datistemplate"
+    assert installation.output("db:shell", "-Atc", databases) == "postgres\n"
+    # A restore that was killed leaves this behind.
+    installation.output("db:shell", "-c", "create database restored")
+    installation.output("db:restore", "--yes", file)
+    assert installation.output("db:shell", "-Atc", databases) == "postgres\n"

@@ -42,7 +42,7 @@ class MovedClock:
 
     @property
     def environment(self):
-        folders = [_HERE / "moved_clock", _HERE.parent.parent]
+        folders = [_HERE / "injected", _HERE.parent.parent]
         return {
             "PYTHONPATH": os.pathsep.join(map(str, folders)),
             "MOVED_CLOCK_FILE": str(self._file),

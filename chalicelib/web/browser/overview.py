@@ -16,7 +16,18 @@ from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
 
 # The others have a panel of their own, or count every profile and raise an alert by themselves.
-_CHECKS = ("schedules", "instagram_readers", "collectors", "queue_age", "video_sync")
+_CHECKS = (
+    "database",
+    "disk",
+    "clock",
+    "pictures",
+    "youtube_api",
+    "schedules",
+    "instagram_readers",
+    "collectors",
+    "queue_age",
+    "video_sync",
+)
 
 
 def overview(visit: Visit) -> Response:

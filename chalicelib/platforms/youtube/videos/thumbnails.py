@@ -54,6 +54,7 @@ def copy_video_thumbnails(
 ) -> None:
     """Task: copy the sizes that are missing, or with `again` all of them."""
     storage, deadline = rt.storage, time.monotonic() + _SECONDS_TO_START
+    storage.require_room()
     before = _stored_keys(rt, list(videos))
     wanted = [
         (video_id, column, url)

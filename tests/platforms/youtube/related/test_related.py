@@ -149,3 +149,31 @@ def test_pruning_deletes_old_queries_and_keeps_what_they_found(rt, youtube, comm
         clock.advance(days=16)
     assert command("youtube-research:prune").counts == {"youtube_research_queries": 1}
     assert scalar(rt.db, "select count(*) from youtube_related_channels") == 2
+
+
+def test_a_day_long_outage_of_the_search_costs_no_try_and_leaves_searches(
+    rt, youtube, command, clock
+):
+    watch(rt, youtube, 1, 2)
+    youtube.inject("search", "backendError", times=1000)
+    command(FILL)
+    drain_tasks(rt, QUEUE)
+    assert "search is down" in command(FILL).out
+    for _ in range(24 * 6):
+        clock.advance(minutes=10)
+        drain_tasks(rt, QUEUE)
+    assert column(rt, "select tries from tasks where queue = %s", QUEUE) == [0]
+    assert youtube.requests["search"] <= 50
+    youtube.withdraw_faults()
+    clock.advance(hours=2)
+    drain_tasks(rt, QUEUE)
+    assert column(rt, "select id from tasks where queue = %s", QUEUE) == []
+
+
+def test_words_that_the_search_always_fails_on_are_no_outage(rt, youtube, command):
+    watch(rt, youtube, 1)
+    youtube.inject("search", "backendError", times=3)
+    command(FILL)
+    drain_tasks(rt, QUEUE)
+    assert scalar(rt.db, STATUS) == "failed"
+    assert column(rt, "select method from youtube_outages") == []
