@@ -20,4 +20,6 @@ def take_back(rt: Runtime, jump: Jump) -> None:
     jump.delete_later_days(rt, "leaderboards")
     jump.delete_later_days(rt, "youtube_video_scores")
     jump.delete_later_days(rt, "youtube_video_stats_daily_aggregations")
+    redate = "update youtube_publishing_stats set calculated_on = %s where calculated_on > %s"
+    rt.db.execute(redate, [jump.today, jump.today])
     outdate_boards(rt, jump.today)
