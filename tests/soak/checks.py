@@ -132,6 +132,7 @@ _BOUNDED = {
     *("social_profiles", "watchers", "workspaces", "users", "schema_migrations"),
     *("collector_clients", "personal_access_tokens", "youtube_related_channels"),
     "earlier_handles",
+    "request_faults",
     *("installed_functions", "installed_triggers"),
 }
 

@@ -142,7 +142,11 @@ class Soak(ExitStack):
 
     def rest(self, days):
         """Skip ahead, and fire each schedule once."""
-        self.clock.advance(days=days)
+        self.clock.advance(days=days - 1)
+        for _ in range(60):  # Schedules delete by a time that has leapt only once it has held.
+            self.clock.advance(minutes=1)
+            self._invoke(COMMANDS["schedule:catch-up"], {}, None)
+        self.clock.advance(days=1)
         self._fire_schedules(kills=False)
 
     def _import(self, each, synced):
