@@ -12,11 +12,11 @@ from pathlib import Path
 POSTBOX = Path(sys.executable).with_name("postbox")
 
 
-def eventually(condition, seconds=60):
+def eventually(condition, seconds=60, pause=0.05):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -40,6 +40,10 @@ class Installation:
         done = self.run(*arguments, input=input)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def first_token(self, kind):
+        """The "Collector" or "Admin" token that the first start made."""
+        return re.search(rf"{kind} token +(\S+)", (self.home / "first-tokens.txt").read_text())[1]
 
     @contextmanager
     def serving(self, *options, command="serve"):

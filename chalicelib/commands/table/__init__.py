@@ -13,6 +13,7 @@ from chalicelib.commands.table import (
     instagram,
     operating,
     readings,
+    repairs,
     roster,
     videos,
     youtube,
@@ -30,6 +31,7 @@ SECTIONS = (
     videos,
     content,
     operating,
+    repairs,
 )
 
 COMMANDS = {command.name: command for section in SECTIONS for command in section.COMMANDS}
