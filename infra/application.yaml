@@ -57,6 +57,7 @@ Resources:
           ResponseParameters: *cors
           ResponseTemplates:
             application/json: '{"message": "There is no such route.", "code": "not_found"}'
+            text/html: '<!doctype html><title>Not Found</title><h1>Not Found</h1><p>There is no such page.'
 
   Domain:
     Type: AWS::ApiGateway::DomainName

@@ -12,13 +12,6 @@ _NAMED = """
 
 _CREATE = "insert into collector_clients (name, created_at) values (%s, %s) returning id"
 
-_DELETE_IF_ORPHANED = """
-    delete from collector_clients c
-    where id = %s and not is_built_in
-      and not exists (select from personal_access_tokens where collector_client_id = c.id)
-    returning id
-"""
-
 _SWITCH_ON = """
     insert into collector_clients (id, name, created_at, last_seen_at, is_built_in)
     values (%(id)s, %(name)s, %(now)s, %(now)s, true)
@@ -44,9 +37,13 @@ def named(rt: Runtime, name: str) -> UUID:
     return client
 
 
-def delete_if_orphaned(rt: Runtime, client: UUID | None) -> UUID | None:
-    deleted: UUID | None = scalar(rt.db, _DELETE_IF_ORPHANED, [client])
-    return deleted
+def lock(rt: Runtime, client: UUID) -> None:
+    """Its requests wait until the commit."""
+    rt.db.execute("select from collector_clients where id = %s for no key update", [client])
+
+
+def is_active(rt: Runtime, client: UUID) -> bool:
+    return bool(scalar(rt.db, "select is_active_client(%s, %s)", [client, rt.now()]))
 
 
 def switch_on_built_in(rt: Runtime, client: UUID, name: str) -> None:

@@ -6,7 +6,6 @@ import secrets
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time
 from typing import Literal
-from uuid import UUID
 
 from chalicelib.access import clients
 from chalicelib.core.database import scalar
@@ -32,9 +31,9 @@ _ISSUE = """
 _DELETE = """
     with deleted as (
         delete from personal_access_tokens where id = %s and revoked_at is not null
-        returning token, collector_client_id
+        returning token
     ), remembered as (insert into deleted_tokens select token from deleted on conflict do nothing)
-    select collector_client_id from deleted
+    select from deleted
 """
 
 
@@ -109,14 +108,17 @@ def revoke(rt: Runtime, token_id: int, revoked_by: int = COMMAND_LINE_USER) -> b
     return changed.rowcount == 1
 
 
-def delete(rt: Runtime, token_id: int) -> UUID | None:
-    """Delete a revoked token. Return its client's id if that had no other, and so went with it."""
-    with rt.db.transaction():
-        clients.lock_names(rt)
-        deleted = rt.db.execute(_DELETE, [token_id]).fetchone()
-        if deleted is None:
-            raise PostboxError("Only a revoked token can be deleted. Revoke it first.")
-        return clients.delete_if_orphaned(rt, deleted[0])
+def delete(rt: Runtime, token_id: int) -> None:
+    """Delete a revoked token. Its client stays, since jobs, failures and readings name it."""
+    if not rt.db.execute(_DELETE, [token_id]).rowcount:
+        raise PostboxError("Only a revoked token can be deleted. Revoke it first.")
+
+
+def allows(allowed_ips: Iterable[str], address: str | None) -> bool:
+    networks = parse_allow_list(allowed_ips)
+    if networks is None:
+        return True
+    return address is not None and any(ipaddress.ip_address(address) in each for each in networks)
 
 
 def set_allow_list(rt: Runtime, token_id: int, allowed_ips: Iterable[str]) -> None:

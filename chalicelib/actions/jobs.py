@@ -14,15 +14,20 @@ from chalicelib.collectors import steering
 from chalicelib.collectors.steering import JobSelection
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.fields import Model
+from chalicelib.core.plurals import counted
 from chalicelib.profiles.columns import PLATFORMS, Platform
 
 _JOBS = "select *, source as platform, collector_client_id as collector_id from collector_jobs"
+
+_NOT_NEEDED = "already queued, read since, or no longer tracked"
 
 _JOB_DETAILS = """
     select page.*,
         (select name from collector_clients where id = page.collector_id) as collector,
         (select id from social_profiles where platform = page.platform and handle = page.handle)
             as profile_id,
+        array(select distinct error_code from collector_failures where job_id = page.id order by 1)
+            as failed_with,
         array(
             select to_jsonb(f) || jsonb_build_object('collector', c.name)
             from collector_failures f join collector_clients c on c.id = f.collector_client_id
@@ -46,6 +51,7 @@ class Job(Model):
     finished_at: datetime | None
     error_code: str | None
     error_message: str | None
+    failed_with: list[str] = Field(description="Every code that collectors have failed it with.")
 
 
 class Failure(Model):
@@ -120,28 +126,35 @@ def retry_job(viewer: Viewer, id: UUID) -> Done:
     job = show_job(viewer, id)
     if job.status not in ("failed", "cancelled"):
         raise PostboxError("Only a failed or cancelled job can be retried.")
-    if not retries.retry(viewer.rt, [id]):
-        raise PostboxError(
-            f"@{job.handle} is already queued, has been read since, or is untracked."
-        )
-    return Done(message=f"Queued @{job.handle} again.")
+    retried = retries.retry(viewer.rt, [id])
+    if retried.queued:
+        return Done(message=f"Queued @{job.handle} again.")
+    if retried.joined:
+        return Done(message=f"@{job.handle} was already queued. Its import now waits for that job.")
+    raise PostboxError(f"Nothing was queued: @{job.handle} is {_NOT_NEEDED}.")
 
 
 def cancel_jobs(viewer: Viewer, selection: JobsToCancel) -> JobsChanged:
     """Cancel every open job that matches"""
-    return _change_all(viewer, selection, "Cancelled {:,} jobs.")
+    return _change_all(viewer, selection, "Cancelled {}.")
 
 
 def retry_jobs(viewer: Viewer, selection: JobsToRetry) -> JobsChanged:
     """Queue every failed or cancelled job that matches again, unless it is no longer needed"""
-    return _change_all(viewer, selection, "Queued {:,} jobs again.")
+    return _change_all(viewer, selection, "Queued {} again.")
 
 
 def _change_all(viewer: Viewer, selection: BulkChange, message: str) -> JobsChanged:
     if selection.dry_run:
         jobs = list_jobs(viewer, selection).count()
-        return JobsChanged(message=f"{jobs:,} jobs match.", jobs=jobs, goes_on=False)
+        return JobsChanged(
+            message=f"{counted(jobs, 'job matches', 'jobs match')}.", jobs=jobs, goes_on=False
+        )
     stored, now = selection.model_dump(mode="json"), viewer.rt.now().isoformat()
-    jobs, goes_on = retries.change_selected(viewer.rt, stored, now)
-    rest = " A worker does the rest." if goes_on else ""
-    return JobsChanged(message=message.format(jobs) + rest, jobs=jobs, goes_on=goes_on)
+    jobs, left_out, goes_on = retries.change_selected(viewer.rt, stored, now)
+    message = message.format(counted(jobs, "job"))
+    if left_out:
+        message += f" Left out {left_out:,}: {_NOT_NEEDED}."
+    if goes_on:
+        message += " A worker does the rest."
+    return JobsChanged(message=message, jobs=jobs, goes_on=goes_on)

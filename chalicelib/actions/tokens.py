@@ -14,6 +14,7 @@ from chalicelib.actions.scope import workspace_in_sight
 from chalicelib.collectors import retirement
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText, split_words
+from chalicelib.core.plurals import counted
 
 Addresses = Annotated[
     list[ShortText],
@@ -120,25 +121,35 @@ def create_token(viewer: Viewer, new: NewToken) -> IssuedToken:
 
 
 def revoke_token(viewer: Viewer, id: Id) -> Done:
-    """Stop a token from working, and end its browser sessions"""
-    name = show_token(viewer, id).name
-    tokens.revoke(viewer.rt, id, viewer.user_id)
-    return Done(message=f"Revoked the token of {name}.")
+    """Stop a token from working, end its browser sessions, and queue its leased jobs again"""
+    rt, token = viewer.rt, show_token(viewer, id)
+    with rt.db.transaction():
+        tokens.revoke(rt, id, viewer.user_id)
+        jobs = token.collector_id and retirement.retire_if_locked_out(rt, token.collector_id)
+    back = f" {counted(jobs, 'job is', 'jobs are')} back in the queue." if jobs else ""
+    return Done(message=f"Revoked the token of {token.name}.{back}")
 
 
 def delete_token(viewer: Viewer, id: Id) -> Done:
-    """Delete a revoked token, and its collector if that has no other"""
+    """Delete a revoked token and its usage. What its collector did stays in the log"""
     name = show_token(viewer, id).name
-    orphaned = retirement.delete_token(viewer.rt, id)
-    return Done(message=f"Deleted the token of {name}{', and the collector' if orphaned else ''}.")
+    tokens.delete(viewer.rt, id)
+    return Done(message=f"Deleted the token of {name}.")
 
 
 def set_allow_list(viewer: Viewer, id: Id, change: AllowList) -> Done:
-    """Replace the addresses that may use a token"""
-    name = show_token(viewer, id).name
+    """Replace the addresses that may use a token. Your own token's list must have your address"""
+    token = show_token(viewer, id)
+    if id == viewer.token_id and not tokens.allows(change.allowed_ips, viewer.address):
+        raise UsageError(
+            f"Nothing was saved: this list would lock you out. Add your address, {viewer.address},"
+            " or change the list with another admin token."
+        )
     tokens.set_allow_list(viewer.rt, id, change.allowed_ips)
+    if token.state != "active":
+        return Done(message=f"Saved the list, but the token of {token.name} is {token.state}.")
     places = "the listed addresses only" if change.allowed_ips else "every address"
-    return Done(message=f"The token of {name} works from {places}.")
+    return Done(message=f"The token of {token.name} works from {places}.")
 
 
 def list_usage(viewer: Viewer, filters: UsageFilter) -> Query[Usage]:

@@ -9,7 +9,7 @@ _LOCK_OPEN = """
 """
 
 _OPEN_TO_EVERYONE = """
-    update collector_jobs set doubted_until = null
+    update collector_jobs set doubted_until = null, retry_at = null, excluded_collector_id = null
     where source = %s and handle = %s and finished_at is null and doubted_until is not null
 """
 
@@ -19,5 +19,5 @@ def cancel_open_job(rt: Runtime, platform: str, handle: str | None, reason: str)
 
 
 def open_to_everyone(rt: Runtime, platform: str, handle: str | None) -> None:
-    """Let any collector take the handle's second opinion, also the one that is doubted."""
+    """Let any collector take the handle's job now, also one that is doubted or has failed it."""
     rt.db.execute(_OPEN_TO_EVERYONE, [platform, handle])

@@ -7,6 +7,7 @@ from chalicelib.access import clients
 from chalicelib.collectors import suspension
 from chalicelib.collectors.symptoms import code_warnings, rate_anomalies
 from chalicelib.core.database import scalar
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.alerts import clear_alert, raise_alert, sync_alerts
 from chalicelib.work.run import Run
@@ -49,11 +50,13 @@ def evaluate(run: Run) -> None:
         clients.set_health(rt, client, level, rate)
         names[client] = name
         if level == "critical":
-            reason = f"{name} is suspended: it failed {rate:.0%} of its last {jobs} jobs."
+            reason = (
+                f"{name} is suspended: it failed {rate:.0%} of its last {counted(jobs, 'job')}."
+            )
             suspension.suspend(rt, client, reason)
             run.counts["suspended"] += 1
         elif level == "warning" and not platform_problem:
-            warning = f"{name} failed {rate:.0%} of its last {jobs} jobs."
+            warning = f"{name} failed {rate:.0%} of its last {counted(jobs, 'job')}."
             raise_alert(rt, suspension.alert_key(client), "warning", warning)
         else:
             clear_alert(rt, suspension.alert_key(client))
@@ -69,7 +72,7 @@ def evaluate(run: Run) -> None:
     }
     sync_alerts(rt, "collector-symptom:", "warning", warnings)
     run.console.result(
-        f"Judged {len(rates)} collectors and suspended {run.counts['suspended']}."
+        f"Judged {counted(len(rates), 'collector')} and suspended {run.counts['suspended']}."
         + (" Most are failing, so the problem is the platform's." if platform_problem else "")
     )
 

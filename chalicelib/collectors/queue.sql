@@ -30,16 +30,18 @@ declare
     v_job record;
 begin
     for v_job in
-        select id, attempts from collector_jobs
+        -- A holder whose token has ended could not answer.
+        select id, attempts, v_outage or not is_active_client(collector_client_id, p_now) as excused
+        from collector_jobs
         where status = 'leased' and lease_expires_at <= p_now for update skip locked
     loop
-        if v_job.attempts >= p_max_attempts and not v_outage then
+        if v_job.attempts >= p_max_attempts and not v_job.excused then
             perform give_up_job(v_job.id, 'attempts_exhausted', 'The lease ran out.', p_now);
         else
             -- It keeps its priority and position, so one order holds across all open jobs.
             update collector_jobs set
                 status = 'queued', lease_expires_at = null,
-                attempts = attempts - (v_outage and not is_retest)::integer,
+                attempts = attempts - (v_job.excused and not is_retest)::integer,
                 error_code = 'lease_expired', error_message = 'The lease ran out.'
             where id = v_job.id;
         end if;

@@ -1,14 +1,18 @@
-"""Deleting a revoked token, and the client that is left without any."""
+"""What follows when a collector loses its last valid token."""
 
-from chalicelib.access import tokens
-from chalicelib.collectors.suspension import alert_key
+from uuid import UUID
+
+from chalicelib.access import clients
+from chalicelib.collectors import suspension
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.alerts import clear_alert
 
 
-def delete_token(rt: Runtime, token_id: int) -> bool:
-    """Return whether its client went with it."""
-    with rt.db.transaction():
-        if client := tokens.delete(rt, token_id):
-            clear_alert(rt, alert_key(client))
-    return client is not None
+def retire_if_locked_out(rt: Runtime, client: UUID) -> int:
+    """Call it in the transaction that revokes a token. Return how many jobs went back in line."""
+    clients.lock(rt, client)
+    if clients.is_active(rt, client):  # With its other token it can still answer them.
+        return 0
+    requeued = suspension.requeue_held_jobs(rt, client)
+    clear_alert(rt, suspension.alert_key(client))
+    return requeued

@@ -16,9 +16,19 @@ from chalicelib.profiles.columns import Platform
 # Jobs to a transaction. A long one would hold up the collectors that finish imports.
 BATCH_SIZE = 5000
 
+# A leased job counts too: if its lease runs out, it is back in line with its priority.
 _HIGHEST = """
-    select max((select max(priority) from collector_jobs where status = 'queued' and source = each))
+    select greatest(
+        %s, (select max(priority) from collector_jobs where status = 'leased'),
+        max((select max(priority) from collector_jobs where status = 'queued' and source = each)))
     from unnest(enum_range(null::platform)) each
+"""
+
+# A job's own code may be `attempts_exhausted`, or none by now, so its failures are searched too.
+# The inner select hides their `id`.
+_HAS_ERROR = """(error_code ilike %(pattern)s or error_message ilike %(pattern)s or exists (
+    select from (select job_id, error_code, error_message from collector_failures) failure
+    where job_id = id and (error_code ilike %(pattern)s or error_message ilike %(pattern)s)))
 """
 
 _CANCEL = """
@@ -46,7 +56,9 @@ class JobSelection(Model):
     status: Literal["queued", "leased", "finished", "completed", "failed", "cancelled"] = "queued"
     platform: Literal["all", Platform] = "all"
     collector: UUID | None = Field(None, description="The job's holder, or its last one.")
-    error: ShortText | None = Field(None, description="Text in the error's code or message.")
+    error: ShortText | None = Field(
+        None, description="Text in the code or message of any failure that the job has had."
+    )
 
     @property
     def is_open(self) -> bool:
@@ -59,7 +71,7 @@ class JobSelection(Model):
             "status = %(status)s": self.status != "finished",
             "source = %(platform)s": self.platform != "all",
             "collector_client_id = %(collector)s": self.collector,
-            "(error_code ilike %(pattern)s or error_message ilike %(pattern)s)": self.error,
+            _HAS_ERROR: self.error,
         }
         return [condition for condition, applies in possible.items() if applies]
 
@@ -69,9 +81,8 @@ class JobSelection(Model):
 
 
 def top_priority(rt: Runtime) -> int:
-    """The priority that is leased next. Bonus jobs do not count: any later duty would pass."""
-    highest: int | None = scalar(rt.db, _HIGHEST)
-    return Priority.IMPORT if highest is None or highest < Priority.RETRY else highest + 1
+    """Above every open job, and above whatever planning or an import queues later."""
+    return int(scalar(rt.db, _HIGHEST, [Priority.IMPORT.value])) + 1
 
 
 def boost(rt: Runtime, job_id: UUID) -> int | None:

@@ -38,14 +38,14 @@ def alert_key(client: UUID) -> str:
 def suspend(rt: Runtime, client: UUID, reason: str) -> None:
     with rt.db.transaction():
         clients.suspend(rt, client, rt.now() + _retest_wait(rt))
-        _requeue_held_jobs(rt, client)
+        requeue_held_jobs(rt, client)
         raise_alert(rt, alert_key(client), "critical", reason)
 
 
 def pause(rt: Runtime, client: UUID) -> None:
     with rt.db.transaction():
         clients.pause(rt, client)
-        _requeue_held_jobs(rt, client)
+        requeue_held_jobs(rt, client)
 
 
 def reinstate(rt: Runtime, client: UUID) -> None:
@@ -59,7 +59,7 @@ def review(rt: Runtime, client: UUID) -> str:
     """Move a suspension on. Return "free", "retest" if a test lease is open, or why it is not."""
     settings, now = rt.settings, rt.now()
     with rt.db.transaction():
-        rt.db.execute("select from collector_clients where id = %s for no key update", [client])
+        clients.lock(rt, client)
         (state,) = rt.db.execute(_ROUND, {"client": client, "now": now})
         paused_at, suspended_at, retest_at, leases, successes, still_working = state
         if paused_at is not None:
@@ -104,14 +104,15 @@ def _mark_as_retest(rt: Runtime, client: UUID, job: str) -> None:
     clients.count_retest_leases(rt, client, 1)
 
 
-def _requeue_held_jobs(rt: Runtime, client: UUID) -> None:
+def requeue_held_jobs(rt: Runtime, client: UUID) -> int:
+    """At no cost of an attempt. Lock the client first."""
     lock_queueing(rt)
-    rt.db.execute(
+    return rt.db.execute(
         "update collector_jobs set status = 'queued', lease_expires_at = null,"
         " collector_client_id = null, attempts = attempts - (not is_retest)::integer"
         " where status = 'leased' and collector_client_id = %s",
         [client],
-    )
+    ).rowcount
 
 
 def _retest_wait(rt: Runtime) -> timedelta:

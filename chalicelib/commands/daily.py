@@ -8,6 +8,7 @@ from chalicelib.analytics.boards.reading import Place
 from chalicelib.analytics.boards.refresh import refresh_is_queued
 from chalicelib.commands.printing import looking_up
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.plurals import counted
 from chalicelib.core.refusals import validated
 from chalicelib.core.rows import write_rows
 from chalicelib.planning.progress import Progress
@@ -28,7 +29,7 @@ def show_board(
             f"There is no board for {date}. Run: postbox dashboard:rollup-{step} --date {date}"
         )
     write_rows(run.console.out, format, Place._fields, board.places)
-    run.console.note(f"The board of {board.date} has {len(board.places)} places.")
+    run.console.note(f"The board of {board.date} has {counted(len(board.places), 'place')}.")
     if date is None and refresh_is_queued(run.rt):
         run.console.note("A rebuild is queued. `postbox dashboard:refresh` runs it now.")
 

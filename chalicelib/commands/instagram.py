@@ -4,6 +4,7 @@ from chalicelib.actions import instagram
 from chalicelib.actions.scope import command_line
 from chalicelib.commands.exporting import export
 from chalicelib.core.errors import PostboxError
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.api import reader, status
 from chalicelib.platforms.instagram.api.allowance import AllowanceSpent
@@ -35,8 +36,9 @@ def read(run: Run, alert_only: bool) -> None:
     counts = run.counts
     reader.read_waiting_jobs(run.rt, counts, lambda: run.out_of_time)
     run.console.result(
-        f"Read {counts['read']} profiles with {counts['calls']} calls."
-        f" {counts['left_to_browsers']} need a browser, and {counts['failed']} failed."
+        f"Read {counted(counts['read'], 'profile')} with {counted(counts['calls'], 'call')}."
+        f" {counted(counts['left_to_browsers'], 'needs', 'need')} a browser,"
+        f" and {counts['failed']} failed."
     )
     after = status.api_status(run.rt)
     # On schedule, the reader's own alert tells of a bad token.

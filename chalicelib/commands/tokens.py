@@ -56,8 +56,7 @@ def list_tokens(run: Run, format: str) -> None:
 
 def revoke_token(run: Run, id: int) -> None:
     with looking_up(f"token {id}", "tokens:list"):
-        tokens.revoke_token(command_line(run.rt), id)
-    run.console.result(f"Token {id} is revoked.")
+        run.console.result(tokens.revoke_token(command_line(run.rt), id).message)
 
 
 def list_collectors(run: Run, hours: int, format: str) -> None:

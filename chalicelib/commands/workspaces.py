@@ -3,6 +3,7 @@
 from chalicelib.actions import workspaces
 from chalicelib.actions.scope import command_line
 from chalicelib.commands.printing import print_rows
+from chalicelib.core.plurals import counted
 from chalicelib.profiles.workspaces import existing_workspace
 from chalicelib.work.run import Run
 
@@ -20,9 +21,9 @@ def delete_workspace(run: Run, name: str, dry_run: bool, yes: bool) -> None:
     workspace_id = existing_workspace(run.rt, name)
     watched, alone, tokens = workspaces.at_stake(run.rt, workspace_id)
     run.console.result(
-        f"{name} watches {watched:,} profiles. The {alone:,} that no other workspace watches stop"
-        f" being tracked and keep their history. Its creators, fields, boards, imports and"
-        f" {tokens:,} read tokens go."
+        f"{name} watches {counted(watched, 'profile')}. Those that no other workspace watches"
+        f" ({alone:,}) stop being tracked and keep their history. Its creators, fields, boards,"
+        f" imports and {counted(tokens, 'read token')} go."
     )
     if dry_run:
         return

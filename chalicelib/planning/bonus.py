@@ -1,6 +1,7 @@
 """Bonus scrapes: spare capacity reads profiles ahead of their turn."""
 
 from chalicelib.core.database import lock_until_commit, scalar
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.planning.priority import priority_ids
@@ -49,7 +50,8 @@ def queue_bonus(run: Run, platform: str, dry_run: bool) -> None:
         run.console.note(str(shortage))
     run.counts["queued"] = queued
     verb = "Would queue" if dry_run else "Queued"
-    run.console.result(f"{verb} {queued} {PLATFORMS[platform].label} bonus {reads.unit}.")
+    noun = f"{PLATFORMS[platform].label} bonus {reads.unit.removesuffix('s')}"
+    run.console.result(f"{verb} {counted(queued, noun)}.")
 
 
 def count_against_cap(rt: Runtime, profile_ids: list[int]) -> list[int]:
@@ -71,7 +73,7 @@ def _obstacle(rt: Runtime, reads: Reads) -> str | None:
         priority_waiting >= settings.bonus_scraping_idle_threshold_priority
         or others_waiting >= settings.bonus_scraping_idle_threshold_lowprio
     ):
-        return f"{priority_waiting} priority and {others_waiting} other profiles are waiting"
+        return f"{priority_waiting:,} priority and {counted(others_waiting, 'other profile')} wait"
     if not _room_today(rt):
         return f"today's cap of {settings.bonus_scraping_max_daily_jobs} is reached"
     return None

@@ -63,6 +63,7 @@ def _routes() -> Iterator[Route]:
         yield from _page_routes("read", subject.reader_pages)
         yield from _page_routes("admin", subject.admin_pages)
     yield _route("GET", "/", None, "browser.signing_in:home")
+    yield _route("GET", "/admin/{id}", None, "browser.serving:no_such_page")
     yield _route("GET", "/admin/static/{id}", None, "browser.rendering:static_file")
     yield _route("GET", "/admin/sign-in", None, "browser.signing_in:sign_in_form")
     yield _route("POST", "/admin/sign-in", None, "browser.signing_in:sign_in")

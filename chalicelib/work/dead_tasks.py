@@ -1,6 +1,7 @@
 """Tasks that used up their tries. No queue means every queue, and no ids mean every task."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.alerts import sync_alerts
@@ -10,7 +11,10 @@ _REVIVE = """
     where id in (select id from dead_tasks(%s, %s)) and status = 'dead'
 """
 
-_DISCARD = "delete from tasks where id in (select id from dead_tasks(%s, %s)) and status = 'dead'"
+_DISCARD = """
+    delete from tasks where id in (select id from dead_tasks(%s, %s)) and status = 'dead'
+    returning payload
+"""
 
 # A revived task keeps its queue's alert standing until it has succeeded.
 _NEWEST_TROUBLE = """
@@ -26,9 +30,9 @@ def revive(rt: Runtime, queue: str | None, ids: Sequence[int]) -> int:
     return rt.db.execute(_REVIVE, [rt.now(), queue, list(ids)]).rowcount
 
 
-def discard(rt: Runtime, queue: str | None, ids: Sequence[int]) -> int:
-    """Delete the tasks, and return how many there were."""
-    deleted = rt.db.execute(_DISCARD, [queue, list(ids)]).rowcount
+def discard(rt: Runtime, queue: str | None, ids: Sequence[int]) -> list[dict[str, Any]]:
+    """Delete the tasks, and return their payloads."""
+    deleted = [payload for (payload,) in rt.db.execute(_DISCARD, [queue, list(ids)])]
     update_alerts(rt)
     return deleted
 

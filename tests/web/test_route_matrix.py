@@ -12,6 +12,7 @@ from chalicelib.web.application import ROUTES
 from tests.support.admin import STAGE, Client
 
 PUBLIC = {"/", "/admin/sign-in", "/admin/static/{id}", "/openapi.json", "/up_system", CALLBACK_PATH}
+PUBLIC.add("/admin/{id}")  # It only says that there is no such page.
 GUARDED = [route for route in ROUTES if route.path not in PUBLIC]
 
 # What a read token gets. Everything else under /admin and /api/admin is for admins.

@@ -43,7 +43,7 @@ def test_a_bad_token_is_neither_created_nor_audited(admin, fields, status, cause
     assert (len(admin.rows("/api/admin/tokens")), admin.rows("/api/admin/audit")) == (1, [])
 
 
-def test_only_a_revoked_token_is_deleted_and_its_client_goes_with_the_last_one(rt, admin):
+def test_only_a_revoked_token_is_deleted_and_its_client_stays(rt, admin):
     first, second = (admin.change("/tokens", name="A", ability="collector")["id"] for _ in "12")
     assert admin.post(f"/api/admin/tokens/{first}/delete").status == 409
     admin.change(f"/tokens/{first}/revoke")
@@ -53,7 +53,7 @@ def test_only_a_revoked_token_is_deleted_and_its_client_goes_with_the_last_one(r
     admin.change(f"/tokens/{second}/revoke")
     assert admin.rows("/api/admin/collectors") == []
     admin.change(f"/tokens/{second}/delete")
-    assert scalar(rt.db, "select count(*) from collector_clients") == 0
+    assert scalar(rt.db, "select count(*) from collector_clients") == 1
     latest = admin.rows("/api/admin/audit")[0]
     assert (latest["user_name"], latest["address"]) == ("admin user", "203.0.113.7")
     assert (latest["action"], latest["target"]) == ("delete_token", str(second))

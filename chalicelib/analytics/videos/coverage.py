@@ -12,6 +12,7 @@ from psycopg.sql import SQL, Identifier, Placeholder
 from chalicelib.analytics.days import refuse_together, requested_days
 from chalicelib.analytics.videos import pruning, steps
 from chalicelib.core.clock import start_of
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.channels.eligibility import video_limits
 from chalicelib.work.run import Run
@@ -125,7 +126,7 @@ def aggregate_coverage(
                 rt.db.execute(_UPSERT, {"day": day, "now": rt.now(), **values})
             run.counts["days"] += 1
             steps.done(run, day)
-        run.console.result(f"{day}: {_describe(figures)}")
+        run.console.result(f"{day}{' so far' if day == rt.today() else ''}: {_describe(figures)}")
 
 
 def _uncounted_days(run: Run) -> list[date]:
@@ -133,11 +134,12 @@ def _uncounted_days(run: Run) -> list[date]:
     query = """
         select date from youtube_video_stats_daily_aggregations where calculated_at >= date + 1
     """
-    counted = {day for (day,) in run.rt.db.execute(query)}
+    complete = {day for (day,) in run.rt.db.execute(query)}
     days = steps.days_with_readings(run)
-    if skipped := len(counted.intersection(days)):
-        run.console.result(f"{skipped:,} days are counted already; --backfill-from redoes them.")
-    return [day for day in days if day not in counted]
+    if skipped := len(complete.intersection(days)):
+        done = counted(skipped, "day is", "days are")
+        run.console.result(f"{done} counted already; --backfill-from counts again.")
+    return [day for day in days if day not in complete]
 
 
 def _count(rt: Runtime, day: date) -> Counter[str]:
@@ -183,4 +185,4 @@ def _describe(figures: Counter[str]) -> str:
     read, eligible = figures["eligible_with_metrics"], figures["eligible_videos"]
     share = f" ({read / eligible:.2%})" if eligible else ""
     missing = ", ".join(f"{reason} {figures[f'missing_{reason}']:,}" for reason in _REASONS)
-    return f"{read:,} of {eligible:,} eligible videos read{share}. Missing: {missing}."
+    return f"{read:,} of {counted(eligible, 'eligible video')} read{share}. Missing: {missing}."

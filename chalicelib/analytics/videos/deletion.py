@@ -14,6 +14,7 @@ from psycopg.sql import SQL
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
+from chalicelib.core.plurals import counted
 from chalicelib.platforms.youtube.channels.eligibility import video_limits
 from chalicelib.platforms.youtube.removal import IdArray
 from chalicelib.work.run import Run
@@ -21,6 +22,7 @@ from chalicelib.work.run import Run
 log = logging.getLogger(__name__)
 
 _BATCHES_PER_NOTE = 20
+_NAMED_CHANNELS = 100
 
 # A channel's videos follow each other, so a batch has few channels to lock.
 _PLAN = SQL("""
@@ -42,6 +44,14 @@ _DIAGNOSIS = """
         (select count(*) from syncing_channels(null, null) c
          where c.pro_enabled is not true and c.id in (select unnest(channels) from doomed))
     from doomed
+"""
+
+_LARGEST = """
+    select id, concat_ws(' ', title, '(' || coalesce('@' || handle, external_id) || ')'), videos
+    from social_profiles join (
+        select id, count(*) as videos from doomed, unnest(owners) id
+        group by id order by videos desc, id limit %s) largest using (id)
+    order by videos desc, id
 """
 
 # The array comes as text, which is quicker than a list to save with each batch.
@@ -69,11 +79,15 @@ _SIZES = """
 
 @dataclass(frozen=True)
 class Target:
-    unit: str  # What is counted, in the plural.
+    noun: str  # What is counted.
     tables: tuple[str, ...]
     # Videos with id, social_profile_id, weight (how many units each stands for) and files.
     candidates: str
     delete: Callable[[Run, IdArray], int]  # Takes video ids and returns the units deleted.
+
+    @property
+    def unit(self) -> str:
+        return f"{self.noun}s"
 
 
 @dataclass(frozen=True)
@@ -89,20 +103,20 @@ class Deletion:
     batch_size: int
 
     def carry_out(self, dry_run: bool, yes: bool) -> None:
-        run, unit = self.run, self.target.unit
+        run, noun = self.run, self.target.noun
         try:
             batches, total = self._diagnose()
             if dry_run or not total:
                 run.console.result("Nothing was deleted.")
                 return
             if run.cursor is None:
-                run.console.confirm(f"Delete {total:,} {unit} for good?", yes)
+                run.console.confirm(f"Delete {counted(total, noun)} for good?", yes)
                 run.save_cursor(scalar(run.rt.db, _CHANNELS))
             self._delete_batches(batches, total)
         finally:
             with suppress(psycopg.OperationalError):  # A lost connection has dropped it.
                 run.rt.db.execute("drop table if exists pg_temp.doomed")
-        run.console.result(f"Deleted {run.counts[unit]:,} {unit}.")
+        run.console.result(f"Deleted {counted(run.counts[self.target.unit], noun)}.")
         self._show_sizes("Size after")
         tables = ", ".join(self.target.tables)
         run.console.result(
@@ -120,8 +134,13 @@ class Deletion:
             found = rt.db.execute(_DIAGNOSIS).fetchone()
         assert found is not None
         batches, total, files, channels, syncing = found
-        with_files = f" and {files:,} thumbnail files" if files else ""
-        say(f"To delete: {total:,} {self.target.unit}{with_files} of {channels:,} channels.")
+        with_files = f" and {counted(files, 'thumbnail file')}" if files else ""
+        doomed = counted(total, self.target.noun) + with_files
+        say(f"To delete: {doomed} of {counted(channels, 'channel')}.")
+        for id, name, videos in rt.db.execute(_LARGEST, [_NAMED_CHANNELS]).fetchall():
+            say(f"  {name}, profile {id}: {counted(videos, 'video')} affected")
+        if channels > _NAMED_CHANNELS:
+            say(f"  and {counted(channels - _NAMED_CHANNELS, 'smaller channel')}")
         say(f"Standard channels that still sync and lose data: {syncing:,}.")
         self._show_sizes("Size before")
         return batches, total

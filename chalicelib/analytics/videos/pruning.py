@@ -5,6 +5,7 @@ from psycopg.sql import SQL
 from chalicelib.analytics.videos.deletion import Deletion, Target
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError, UsageError
+from chalicelib.core.plurals import counted
 from chalicelib.platforms.youtube.removal import delete_readings, delete_videos
 from chalicelib.profiles.file_deletion import retry_remembered
 from chalicelib.work.run import Run
@@ -28,7 +29,7 @@ _OVER_LIMIT = SQL("""
 """)
 
 _READINGS = Target(
-    "readings",
+    "reading",
     ("youtube_video_daily_metrics",),
     """select id, social_profile_id, weight, 0 as files from youtube_videos join (
            select youtube_video_id as id, count(*) as weight from youtube_video_daily_metrics
@@ -36,7 +37,7 @@ _READINGS = Target(
     delete_readings,
 )
 _VIDEOS = Target(
-    "videos",
+    "video",
     ("youtube_videos", "youtube_video_daily_metrics", "youtube_video_scores"),
     """select id, social_profile_id, 1 as weight, cardinality(thumbnail_keys(v)) as files
        from youtube_videos v""",
@@ -71,10 +72,11 @@ def prune_records(
     if not dry_run:
         left = retry_remembered(run)
         deleted = run.counts["files"] + run.counts["files_retried"]
-        run.console.result(f"Deleted {deleted:,} thumbnail files.")
+        run.console.result(f"Deleted {counted(deleted, 'thumbnail file')}.")
         if left:
             run.console.result(
-                f"{left:,} files could not be deleted. `storage:retry-deletions` tries them daily."
+                f"{counted(left, 'file')} could not be deleted."
+                " `storage:retry-deletions` tries again daily."
             )
 
 
@@ -95,7 +97,7 @@ def _prune(deletion: Deletion, least: int, most: int, dry_run: bool, yes: bool) 
         deletion.carry_out(dry_run, yes)
     if not is_plausible:
         raise PostboxError(
-            f"Emergency brake: {protected:,} channels are protected, and {least:,} to {most:,}"
-            " were expected. If that number is right, move the brake with --min-active-profiles"
-            " and --max-active-profiles."
+            f"Emergency brake: {counted(protected, 'channel is', 'channels are')} protected, and"
+            f" {least:,} to {most:,} were expected. If that number is right, move the brake with"
+            " --min-active-profiles and --max-active-profiles."
         )

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from chalicelib.analytics.videos import steps
 from chalicelib.core.database import scalar
+from chalicelib.core.plurals import counted
 from chalicelib.platforms.youtube.channels.eligibility import check_channel
 from chalicelib.work.run import Run
 
@@ -99,9 +100,9 @@ def aggregate_publishing(run: Run, profile: int | None, dry_run: bool) -> None:
             run.counts.update(channels=len(channels), skipped=len(others))
             run.save_cursor(batch[-1])
     verb = "Would aggregate" if dry_run else "Aggregated"
-    run.console.result(f"{verb} the weekdays of {run.counts['channels']:,} channels.")
+    run.console.result(f"{verb} the weekdays of {counted(run.counts['channels'], 'channel')}.")
     if skipped := run.counts["skipped"]:
         run.console.result(
-            f"{skipped:,} channels are untracked, blocked or have fewer than"
-            f" {settings.publishing_stats_min_videos} videos, and have no publishing stats."
+            f"No publishing stats for {counted(skipped, 'channel')}: untracked, blocked or with"
+            f" fewer than {counted(settings.publishing_stats_min_videos, 'video')}."
         )

@@ -1,6 +1,6 @@
 """Running the installation"""
 
-from chalicelib.commands.definitions import FORMAT, Command, Option
+from chalicelib.commands.definitions import FORMAT, YES, Command, Option
 
 _WHICH_TASKS = (
     Option("--queue", "Only this queue's tasks."),
@@ -63,8 +63,8 @@ COMMANDS = (
     Command(
         "tasks:discard",
         "commands.dead_tasks:discard",
-        "Delete dead tasks: all of them, or those selected.",
-        _WHICH_TASKS,
+        "Delete dead tasks: all of them, or those selected. Without --id it asks first.",
+        (*_WHICH_TASKS, YES),
     ),
     Command(
         "health:check-daily-scrapes",

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from chalice.app import Response
 
-from chalicelib.actions import collectors, jobs, tokens
+from chalicelib.actions import collectors, failures, jobs, tokens
 from chalicelib.actions.dead_tasks import TaskFilter, list_dead_tasks
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
@@ -57,9 +57,15 @@ def token(visit: Visit, id: Id) -> Response:
 
 def queue(visit: Visit) -> Response:
     selection = visit.query_as(JobSelection)
+    its_failures = failures.list_failures(
+        visit.viewer, failures.FailureFilter(collector=selection.collector)
+    )
+    hold = selection.collector and failures.hold_of(visit.viewer, selection.collector)
     return render(
         visit,
         "queue",
+        hold=hold,
+        failures=hold and its_failures.page(limit=10),
         jobs=visit.page_of(jobs.list_jobs(visit.viewer, selection)),
         selection=selection,
         collectors=collectors.collector_names(visit.viewer).first(500),

@@ -6,9 +6,32 @@ from datetime import date, datetime
 from functools import wraps
 from typing import Any
 
+from chalicelib.analytics.boards.metrics import GROWTH_DAYS
+from chalicelib.core.plurals import counted
+
 _UNKNOWN = "\u2013"
 _MINUS = "\u2212"
 _SPANS = (("d", 86_400), ("h", 3600), ("min", 60), ("s", 1))
+
+_MOST_COMPACT_FIGURES = 4  # With more, 1,229,999 is easier to read than 1.229999M.
+
+_METRIC_NAMES = {
+    "followers_count": "Followers",
+    "following_count": "Following",
+    "post_count": "Posts",
+    "video_count": "Videos",
+    "view_count": "Views",
+} | {
+    metric: name.format(counted(days, "day"))
+    for days in GROWTH_DAYS
+    for metric, name in {
+        f"followers_growth_{days}d": "Growth, {}",
+        f"followers_growth_{days}d_percent": "Growth, {} (%)",
+        f"followers_growth_{days}d_flop": "Flop, {}",
+        f"followers_growth_{days}d_percent_flop": "Flop, {} (%)",
+        f"views_gained_{days}d": "Views gained, {}",
+    }.items()
+}
 
 FILTERS: dict[str, Callable[..., str]] = {}
 
@@ -20,6 +43,9 @@ def _filter(function: Callable[..., str]) -> Callable[..., str]:
 
     FILTERS[function.__name__] = or_dash
     return or_dash
+
+
+_filter(counted)
 
 
 @_filter
@@ -36,6 +62,8 @@ def signed(value: float, digits: int = 0) -> str:
 @_filter
 def compact(value: float, figures: int = 3) -> str:
     value = float(f"{value:.{figures}g}")
+    if figures > _MOST_COMPACT_FIGURES:
+        return number(int(value)) if value.is_integer() else f"{value:,}".replace("-", _MINUS)
     units = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "K"))
     size, unit = next(((size, unit) for size, unit in units if abs(value) >= size), (1, ""))
     return f"{value / size:.12g}{unit}".replace("-", _MINUS)
@@ -84,10 +112,4 @@ def pretty(value: Any, indent: int | None = 2) -> str:
 
 @_filter
 def metric_name(metric: str) -> str:
-    subject, _, rest = metric.partition("_")
-    if rest == "count":
-        return {"post": "Posts", "video": "Videos", "view": "Views"}.get(subject, subject.title())
-    days = rest.split("_")[1].removesuffix("d")
-    kind = "Views gained" if subject == "views" else "Flop" if "flop" in rest else "Growth"
-    name = f"{kind}, {days} day{'s' * (days != '1')}"
-    return name + (" (%)" if "percent" in rest else "")
+    return _METRIC_NAMES[metric]

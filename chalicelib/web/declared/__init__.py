@@ -4,8 +4,17 @@ Functions are named, not imported, so that a collector's cold start loads none o
 variables are all called `id`, because API Gateway wants siblings to agree.
 """
 
-from chalicelib.web.declared import creators, identity, importing, operating, readings, roster
+from chalicelib.web.declared import (
+    creators,
+    failures,
+    identity,
+    importing,
+    operating,
+    readings,
+    roster,
+)
 
 SUBJECTS = tuple(
-    module.SUBJECT for module in (creators, readings, identity, roster, importing, operating)
+    module.SUBJECT
+    for module in (creators, readings, identity, roster, importing, operating, failures)
 )
