@@ -10,7 +10,7 @@ _LOCK_OPEN = """
 
 _OPEN_TO_EVERYONE = """
     update collector_jobs set doubted_until = null, retry_at = null, excluded_collector_id = null
-    where source = %s and handle = %s and finished_at is null and doubted_until is not null
+    where source = %s and handle = %s and finished_at is null
 """
 
 

@@ -36,7 +36,7 @@ def test_deleting_a_workspace_stops_only_what_nobody_else_wants(rt, command, clo
     import_handles(rt, "both", "wanted", workspace="staying")
     command("dashboard:refresh", force=True)
     out = command("workspaces:delete", name="leaving", yes=True).out
-    assert "watches 3 profiles. The 1 that" in out and "1 read tokens" in out
+    assert "watches 3 profiles." in out and "(1) stop" in out and "1 read token " in out
     assert sorted(collector.drain()) == ["both", "other", "shared", "wanted"]
     assert watched(rt) == {("staying", name) for name in ("shared", "other", "both", "wanted")}
     untracked = "select array(select handle from social_profiles where not tracking_enabled)"

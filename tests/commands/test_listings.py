@@ -26,7 +26,7 @@ def rows(command, name, /, **options):
             "imports:list",
             "id,workspace,state,total,done,failed,waiting,deferred,created_at,finished_at",
         ),
-        ("tasks:dead", "id,queue,kind,payload,tries,started_at,error"),
+        ("tasks:dead", "id,queue,kind,payload,tries,started_at,error,subjects"),
         ("alerts:list", "key,level,started_at,cleared_at,message"),
         ("runs:list", "command,outcome,started_at,ended_at,counts,error,options"),
         ("workspaces:list", "name,profiles,created_at"),

@@ -157,7 +157,7 @@ def test_youtube_bonus_reads_future_buckets_and_leaves_progress_alone(rt, youtub
 def test_youtube_bonus_waits_for_the_days_updates(rt, youtube, command):
     channels_read_yesterday(rt, youtube, 60)
     command("social:scrape-daily-followers")
-    assert "0 priority and 20 other profiles are waiting" in command(YOUTUBE).out
+    assert "0 priority and 20 other profiles wait" in command(YOUTUBE).out
     drain_tasks(rt, "imports-youtube")
     assert command(YOUTUBE).counts["queued"] == 40
 
