@@ -7,6 +7,7 @@ variables are all called `id`, because API Gateway wants siblings to agree.
 from chalicelib.web.declared import (
     content,
     creators,
+    failures,
     identity,
     importing,
     operating,
@@ -16,5 +17,5 @@ from chalicelib.web.declared import (
 
 SUBJECTS = tuple(
     module.SUBJECT
-    for module in (creators, content, readings, identity, roster, importing, operating)
+    for module in (content, creators, failures, identity, importing, operating, readings, roster)
 )
