@@ -1,9 +1,7 @@
 """Profiles, their readings and their growth."""
 
 from datetime import date, datetime
-from typing import Literal
 
-from psycopg.sql import SQL
 from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
@@ -11,37 +9,26 @@ from chalicelib.actions.fields import Value, sight
 from chalicelib.actions.growth import Growth, Milestone, growth_of, milestone_of
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
+from chalicelib.actions.profile_filters import ProfileFilter as ProfileFilter
+from chalicelib.actions.profile_filters import State
+from chalicelib.actions.profile_matching import NAMED, sorted_profiles
 from chalicelib.actions.scope import profiles_in_sight, rows_in_sight
 from chalicelib.analytics.boards.growth import Change, change_up_to, is_recent
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
-from chalicelib.core.database import containing
+from chalicelib.analytics.roster import figures
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
-from chalicelib.platforms.links import Link, find_links
-from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.platforms.youtube.channels.sync_modes import Mode
 from chalicelib.profiles.columns import Platform
 
-State = Literal["tracked", "missing", "untracked", "blocked", "erased"]
-
-# These expressions are those of the indexes social_profiles_name and social_profiles_unusual.
-_PROFILES = SQL("""
-    select *, coalesce(handle, external_id, '') as sort_name,
-        case when sanitized_at is not null then 'erased' when blocked_at is not null then 'blocked'
-            when not tracking_enabled then 'untracked' when missing_since is not null then 'missing'
-            when pro_enabled then 'pro' end as standing
-    from ({in_sight}) p
-""")
-
 _PROFILE_DETAILS = """
-    select page.*, newest.*, engagement.*, own.fields,
+    select page.*, figures.*, own.fields, profile_country(profile_data) as country,
         coalesce(nullif(standing, 'pro'), 'tracked') as state,
         thumbnail_path is not null as has_picture,
         (select mode from video_sync_mode(page.id, platform, pro_enabled)) as video_sync,
         (select reason from browser_need(platform, handle)) as needs_browser
-    from page left join latest_counts(page.id, platform, 'infinity') newest on true
-    left join lateral (
-        select * from profile_engagement(platform, page.id) limit 1) engagement on true
+    from page
+    cross join current_figures(page.id, platform, %(recent_from)s, %(percent_from)s) figures
     left join profile_fields(page.id, %(workspace_id)s::bigint, %(staff)s) own on true
 """
 
@@ -55,14 +42,6 @@ _WATCHING = """
     select w.name from watchers join workspaces w on w.id = workspace_id
     where social_profile_id = %s and w.id = coalesce(%s, w.id) order by lower(w.name)
 """
-
-
-class ProfileFilter(Model):
-    q: ShortText | None = Field(None, description="The start of a handle, a link or a channel id.")
-    name: ShortText | None = Field(None, description="Text anywhere in the title.")
-    platform: Platform | None = None
-    state: Literal[State, "pro"] | None = None
-    workspace: ShortText | None = None
 
 
 class Profile(Model):
@@ -86,12 +65,22 @@ class Profile(Model):
     last_scraped_at: datetime | None
     engagement_rate: float | None = Field(description="In percent, of recent posts or videos.")
     typical_views: int | None = Field(description="The median of recent reels or videos.")
+    followers_date: date | None = Field(description="Earlier if the newest reading has none.")
+    views_date: date | None
+    country: str | None = Field(description="Two letters, where the platform gives them.")
+    followers_growth_7d: float | None = Field(description="Null if unknown, or unread for a week.")
+    followers_growth_7d_percent: float | None
+    growth_7d_estimated: bool | None
+    growth_7d_within_rounding: bool | None
+    followers_growth_30d: float | None
+    followers_growth_30d_percent: float | None
+    growth_30d_estimated: bool | None
+    growth_30d_within_rounding: bool | None
+    # It comes last, which tells an import where the columns of an export end.
     fields: dict[str, Value] = Field(
         description="The filled fields of its creator that the token may see. Where workspaces"
         " disagree, each name ends with its workspace's, in brackets."
     )
-    followers_date: date | None = Field(description="Earlier if the newest reading has none.")
-    views_date: date | None
 
     @property
     def label(self) -> str:
@@ -128,44 +117,16 @@ class Reading(Model):
 
 
 def list_profiles(viewer: Viewer, filters: ProfileFilter) -> Query[Profile]:
-    """List profiles by handle, with their newest counts"""
-    profiles = _with_erased(viewer, filters.workspace).only(platform=filters.platform)
-    if filters.state != "erased":
-        profiles = profiles.where("sanitized_at is null")
-    if filters.q:
-        profiles = _search(profiles, filters.q)
-    if filters.name:
-        profiles = profiles.where("title ilike %(name)s", name=containing(filters.name))
-    if filters.state == "tracked":
-        # The statistics of these columns tell the planner that this is nearly every profile.
-        profiles = profiles.where(
-            "blocked_at is null and tracking_enabled and missing_since is null"
-        )
-    elif filters.state:
-        # The index social_profiles_unusual is only used if its condition is repeated.
-        profiles = profiles.only(standing=filters.state).where(
-            "(sanitized_at is not null or blocked_at is not null or not tracking_enabled"
-            " or missing_since is not null or pro_enabled)"
-        )
-    return profiles
+    """List profiles with their figures. Also takes field.NAME, min_field.NAME and max_field.NAME"""
+    source, order = sorted_profiles(viewer, filters, filters.sort or "handle")
+    values = sight(viewer, filters.workspace) | figures.parameters(viewer.rt)
+    return Query(Profile, viewer.rt, source, order, values, _PROFILE_DETAILS)
 
 
-def _with_erased(viewer: Viewer, workspace: str | None = None) -> Query[Profile]:
-    source = _PROFILES.format(in_sight=profiles_in_sight(viewer, workspace))
-    values = sight(viewer, workspace)
-    return Query(Profile, viewer.rt, source, "sort_name, id", values, _PROFILE_DETAILS)
-
-
-def _search(profiles: Query[Profile], text: str) -> Query[Profile]:
-    """By a platform's own id if the text is one, otherwise by the start of the handle."""
-    link = next(iter(find_links(text)), None)
-    if isinstance(link, Link):
-        text = link.reference
-    for platform in PLATFORMS.values():
-        if platform.is_id(text):
-            return profiles.only(platform=platform.name, external_id=text)
-    start = text.removeprefix("@").lower()
-    return profiles.where("starts_with(sort_name, %(start)s)", start=start)
+def _with_erased(viewer: Viewer) -> Query[Profile]:
+    source = NAMED.format(in_sight=profiles_in_sight(viewer))
+    values = sight(viewer, None) | figures.parameters(viewer.rt)
+    return Query(Profile, viewer.rt, source, "id", values, _PROFILE_DETAILS)
 
 
 def find_profile(viewer: Viewer, id: int) -> Profile:

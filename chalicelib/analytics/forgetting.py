@@ -1,5 +1,6 @@
 """Takes an erased profile out of the rollups and boards, which have no foreign key to it."""
 
+from chalicelib.analytics.roster import figures
 from chalicelib.core.runtime import Runtime
 
 # Rollups are indexed by day first, so each day is probed.
@@ -21,3 +22,4 @@ _REMOVE_PLACES = """
 def forget_profile(rt: Runtime, profile_id: int, platform: str) -> None:
     for statement in (_DELETE_ROLLUPS, _REMOVE_PLACES):
         rt.db.execute(statement, {"id": profile_id, "platform": platform})
+    figures.forget_profile(rt, profile_id)

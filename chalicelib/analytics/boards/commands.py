@@ -7,6 +7,7 @@ from chalicelib.analytics.boards import rollups
 from chalicelib.analytics.boards.pipeline import Plan, Step, build
 from chalicelib.analytics.boards.refresh import refresh_is_queued, take_requests
 from chalicelib.analytics.days import requested_days
+from chalicelib.analytics.roster.figures import catch_up
 from chalicelib.core.errors import UsageError
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.run import Run
@@ -41,6 +42,7 @@ def _with_input(rt: Runtime, day: date, step: Step) -> Plan:
 
 def refresh(run: Run, force: bool) -> None:
     rt = run.rt
+    catch_up(rt, run.pause_if_out_of_time)  # So that a reader of the roster seldom has to.
     if not (force or run.cursor or refresh_is_queued(rt)):
         run.console.result("No rebuild is queued. --force rebuilds anyway.")
         return

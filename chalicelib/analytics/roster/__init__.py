@@ -1,0 +1,1 @@
+"""The figures that the roster is sorted, filtered and searched by."""
