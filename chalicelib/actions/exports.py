@@ -149,7 +149,8 @@ def name_of_ready_export(viewer: Viewer, id: UUID) -> str:
         raise PostboxError("This export was withdrawn when a profile was erased. Export it again.")
     if state != "ready":
         raise PostboxError(f"This export is not ready: its state is {state}.")
-    return str(scalar(viewer.rt.db, "select listing from exports where id = %s", [id]))
+    query = "select coalesce(arguments ->> 'name', listing) from exports where id = %s"
+    return str(scalar(viewer.rt.db, query, [id]))
 
 
 def withdraw_all(rt: Runtime) -> list[str]:

@@ -31,6 +31,9 @@ class Paging(Model):
     after: ShortText | None = Field(None, description="The previous page's `next`.")
     limit: int = Field(50, ge=1, le=500)
     format: Literal["json", "csv"] = Field("json", description="CSV holds every page.")
+    background: bool = Field(
+        False, description="With CSV: answer 202, and have a worker write the file to storage."
+    )
 
 
 class Page(Model, Generic[R]):

@@ -12,14 +12,15 @@ from chalicelib.actions.models import Id
 from chalicelib.actions.profile_filters import ProfileFilter as ProfileFilter
 from chalicelib.actions.profile_filters import State
 from chalicelib.actions.profile_matching import NAMED, sorted_profiles
-from chalicelib.actions.scope import profiles_in_sight, rows_in_sight
+from chalicelib.actions.scope import profiles_in_sight
+from chalicelib.actions.profile_rows import RowFilter, matching_rows
 from chalicelib.analytics.boards.growth import Change, change_up_to, is_recent
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.analytics.roster import figures
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.channels.sync_modes import Mode
-from chalicelib.profiles.columns import Platform
+from chalicelib.profiles.columns import Platform, id_array
 
 _PROFILE_DETAILS = """
     select page.*, figures.*, own.fields, profile_country(profile_data) as country,
@@ -36,6 +37,12 @@ _READING_DETAILS = """
     select page.*, url from page left join lateral (
         select profile_url(p) as url from social_profiles p where id = profile_id offset 0
     ) link on true
+"""
+
+_RECENT = """
+    select id, recent.* from unnest(%s::bigint[]) id, lateral (
+        select array_agg(date order by date), array_agg(value order by date)
+        from known_counts(id, 'followers_count') where date >= %s::date - %s::integer) recent
 """
 
 _WATCHING = """
@@ -98,11 +105,8 @@ class ProfileDetail(Profile):
     next_milestone: Milestone | None
 
 
-class ReadingFilter(Model):
-    profile_id: Id | None = None
-    workspace: ShortText | None = None
-    since: date | None = None
-    until: date | None = None
+class ReadingFilter(RowFilter):
+    pass
 
 
 class Reading(Model):
@@ -169,10 +173,12 @@ def _changes(rt: Runtime, profile: Profile, count: str, read_on: date | None) ->
 
 def list_readings(viewer: Viewer, filters: ReadingFilter) -> Query[Reading]:
     """List readings by profile and day. A day without one has no row"""
-    source = rows_in_sight(viewer, "social_profile_daily_metrics", filters.workspace)
+    source = matching_rows(viewer, "social_profile_daily_metrics", "date", filters)
     readings = Query(Reading, viewer.rt, source, "profile_id, date", details=_READING_DETAILS)
-    if filters.since:
-        readings = readings.where("date >= %(since)s", since=filters.since)
-    if filters.until:
-        readings = readings.where("date <= %(until)s", until=filters.until)
     return readings.only(profile_id=filters.profile_id)
+
+
+def recent_followers(viewer: Viewer, ids: list[int], days: int) -> dict[int, list[tuple[date, int]]]:
+    """The known counts by profile, the oldest first. The caller has checked who may be shown."""
+    rows = viewer.rt.db.execute(_RECENT, [id_array(ids), viewer.rt.today(), days], binary=True)
+    return {id: list(zip(dates, counts, strict=True)) for id, dates, counts in rows if dates}

@@ -34,12 +34,20 @@ class CreatorChange(Model):
     @model_validator(mode="before")
     @classmethod
     def _from_form(cls, values: Any) -> Any:
-        """A form says what it sets, since it does not send a box that was emptied."""
-        if isinstance(values, dict) and "field" in values:
-            return values | {"fields": {values["field"]: values.get("value")}}
-        if isinstance(values, dict) and "renames" in values:
-            return {"name": None} | values
-        return values
+        """A form sends each box with what it first held, and only those that differ are set.
+
+        So a save does not undo what someone else has changed in another box meanwhile.
+        """
+        if not (isinstance(values, dict) and "whole_form" in values):
+            return values
+        boxes = {key.removeprefix("was.") for key in values if key.startswith(("was.", "field."))}
+        changed = [box for box in sorted(boxes) if values.get(box) != values.get(f"was.{box}")]
+        change: dict[str, Any] = {
+            "fields": {box.removeprefix("field."): values.get(box) for box in changed if box != "name"}
+        }
+        if values.get("name") != values.get("was.name"):
+            change["name"] = values.get("name")
+        return change
 
 
 class InWorkspace(Model):
@@ -77,21 +85,26 @@ def _change(rt: Runtime, workspace_id: int, creator_id: int, change: CreatorChan
     name, _ = creators.stored(rt, [creator_id])[creator_id]
     changed, values = [], {}
     if "name" in change.model_fields_set:
-        name = _written("The name", "text", change.name)
+        name = written("The name", "text", change.name)
         changed.append("the name")
     its_fields = fields.fields_of(rt, workspace_id)
     for field_name, value in change.fields.items():
-        if (field := its_fields.get(field_name.lower())) is None:
-            raise UsageError(f"This workspace has no field {field_name[:100]!r}. Create it first.")
-        values[str(field.id)] = _written(field.name, field.kind, value)
+        field = named_field(its_fields, field_name)
+        values[str(field.id)] = written(field.name, field.kind, value)
         changed.append(field.name)
     if not changed:
-        raise UsageError("Give a name or some fields.")
+        raise UsageError("There is nothing to save. Change the name or a field.")
     creators.update(rt, [creators.Creator(creator_id, workspace_id, name, values)])
     return Done(message=f"Saved {', '.join(changed)}.")
 
 
-def _written(what: str, kind: fields.Kind, value: str | float | None) -> str | None:
+def named_field(its_fields: dict[str, fields.Field], name: str) -> fields.Field:
+    if (field := its_fields.get(name.lower())) is None:
+        raise UsageError(f"This workspace has no field {name[:100]!r}. Create it first.")
+    return field
+
+
+def written(what: str, kind: fields.Kind, value: str | float | None) -> str | None:
     """A value as it is stored."""
     text = format(Decimal(str(value)), "f") if isinstance(value, int | float) else value
     if not (text := (text or "").strip()):
@@ -123,8 +136,7 @@ def set_daily(viewer: Viewer, id: Id, change: Daily) -> Done:
     """Have a watched profile read every day, for good or until a date, or end that"""
     rt, profile = viewer.rt, find_profile(viewer, id)
     until = change.until if change.daily else None
-    if until and until < rt.today():
-        raise UsageError(f"{until} is over. The last day must be {rt.today()} or later.")
+    require_future(rt, until)
     workspace_id = _membership(viewer, id, change.workspace).workspace_id
     watchers.set_daily(rt, workspace_id, [id], change.daily, until)
     if not change.daily:
@@ -133,6 +145,11 @@ def set_daily(viewer: Viewer, id: Id, change: Daily) -> Done:
     if profile.state != "tracked":
         message += f" That has no effect while it is {profile.state}."
     return Done(message=message)
+
+
+def require_future(rt: Runtime, until: date | None) -> None:
+    if until and until < rt.today():
+        raise UsageError(f"{until} is over. The last day must be {rt.today()} or later.")
 
 
 def _workspace(viewer: Viewer, name: str) -> int:

@@ -53,6 +53,14 @@ DRY_RUN = Option("--dry-run", "Report what would happen and write nothing.", boo
 YES = Option("--yes", "Do not ask for confirmation.", bool)
 FORMAT = Option("--format", "How to print the rows.", ("table", "csv", "json"), "table")
 FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "csv")
+WHOSE = (
+    Option("--workspace", "Only this workspace."),
+    Option("--filter", "The parameters of a list's address, such as 'min_followers=50000&country=DE'."),
+)
+PERIOD = (
+    Option("--from", "The first day (UTC) of reading or publishing.", date),
+    Option("--to", "The last day.", date),
+)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@
 
 from chalicelib.actions import instagram
 from chalicelib.actions.scope import command_line
-from chalicelib.commands.exporting import export
+from chalicelib.commands.exporting import chosen_rows, export
+from typing import Any
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.api import reader, status
@@ -50,6 +51,6 @@ def _require_settings(rt: Runtime) -> None:
         raise PostboxError(reason)
 
 
-def export_posts(run: Run, format: str) -> None:
-    posts = instagram.list_posts(command_line(run.rt), instagram.PostFilter())
+def export_posts(run: Run, format: str, **options: Any) -> None:
+    posts = chosen_rows(run, instagram.list_posts, instagram.PostFilter, **options)
     export(run, format, posts, posts.fields, sized_like="instagram_posts")

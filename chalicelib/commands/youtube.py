@@ -2,7 +2,8 @@
 
 from chalicelib.actions import youtube_status, youtube_videos
 from chalicelib.actions.scope import command_line
-from chalicelib.commands.exporting import export
+from chalicelib.commands.exporting import chosen_rows, export
+from typing import Any
 from chalicelib.core.refusals import validated
 from chalicelib.core.rows import write_rows
 from chalicelib.platforms.youtube.api.keys import configured_keys, youtube_is_off
@@ -28,8 +29,8 @@ def show_quota(run: Run, format: str) -> None:
             run.console.note(f"Key {place} ({key.fingerprint}) is disabled: {reason}.")
 
 
-def export_videos(run: Run, format: str) -> None:
-    listing = youtube_videos.list_videos(command_line(run.rt), youtube_videos.VideoFilter())
+def export_videos(run: Run, format: str, **options: Any) -> None:
+    listing = chosen_rows(run, youtube_videos.list_videos, youtube_videos.VideoFilter, **options)
     columns = (
         "video_id",
         "title",

@@ -52,5 +52,11 @@ def query_values(request: Request, model: type[BaseModel] | None = None) -> dict
     return {name: value for name, value in values.items() if value}
 
 
+def sent_pairs(request: Request) -> list[tuple[str, str]]:
+    """Every parameter of the address, as often as it was given."""
+    sent = request.query_params or MultiDict({})
+    return [(name, value) for name in sent for value in sent.getlist(name)]
+
+
 def read_model(request: Request, model: type[_M]) -> _M:
     return validated(model, read_json(request))

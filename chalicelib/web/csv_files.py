@@ -1,4 +1,4 @@
-"""Lists as CSV: in the reply if they fit, otherwise as a stored export."""
+"""Lists as CSV: in the reply, or as a stored export."""
 
 import io
 import time
@@ -17,6 +17,8 @@ from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
 from chalicelib.web.admin_routes import ROUTES
 from chalicelib.web.calling import action_at
+from chalicelib.core.errors import Refusal
+from chalicelib.web.file_names import disposition, file_name
 from chalicelib.web.routes import Route
 
 _INLINE_BYTES = 4_000_000  # Of Lambda's 6 MB.
@@ -25,14 +27,16 @@ _INLINE_SECONDS = 10
 _LISTS = {route.csv_name: route.function for route in ROUTES if route.csv_name}
 
 
-class _TooLarge(Exception):
-    pass
+class TooLarge(Refusal):
+    def __init__(self) -> None:
+        advice = "Narrow the filter, or add background=true and fetch the file when it is ready."
+        super().__init__(422, "export_too_large", f"This file is too large for a reply. {advice}")
 
 
-def export(
+def direct_export(
     viewer: Viewer, route: Route, id: str | None, values: Any, start: str = ""
-) -> Response | exports.Export:
-    """The file, which begins with `start`, or the stored export that will hold it."""
+) -> Response:
+    """The file, which begins with `start`. It may raise TooLarge."""
     action = action_at(route.function)
     listing, out = action.read(viewer, id, values), io.StringIO(newline="")
     deadline = time.monotonic() + _INLINE_SECONDS
@@ -41,22 +45,34 @@ def export(
         for count, row in enumerate(chain.from_iterable(listing.batches(listing.fields))):
             long = count >= viewer.rt.settings.export_inline_rows or out.tell() > _INLINE_BYTES
             if long or time.monotonic() > deadline:
-                raise _TooLarge
+                raise TooLarge
             yield row
 
-    try:
-        out.write(start)
-        write_rows(out, "csv", listing.fields, while_small())
-        # Lambda's reply is JSON, in which escaped text takes several times its size.
-        if len(Response([out.getvalue()]).to_dict()["body"]) > _INLINE_BYTES:
-            raise _TooLarge
-    except _TooLarge:
-        filters = action.arguments(id, values).get(action.model_keyword)
-        stored = {"start": start, "id": id, "values": filters and filters.model_dump(mode="json")}
-        requested = exports.request(viewer, route.csv_name, stored)
-        send_new(viewer.rt)
-        return requested
-    return Response(out.getvalue(), _download_headers(route.csv_name))
+    out.write(start)
+    write_rows(out, "csv", listing.fields, while_small())
+    # Lambda's reply is JSON, in which escaped text takes several times its size.
+    if len(Response([out.getvalue()]).to_dict()["body"]) > _INLINE_BYTES:
+        raise TooLarge
+    filters = action.arguments(id, values).get(action.model_keyword)
+    return Response(out.getvalue(), _download_headers(file_name(route.csv_name, id, filters)))
+
+
+def stored_export(
+    viewer: Viewer, route: Route, id: str | None, values: Any, start: str = ""
+) -> exports.Export:
+    """Have a worker write the file, which begins with `start`."""
+    action = action_at(route.function)
+    action.read(viewer, id, values)  # A bad filter is refused now, and not by the worker.
+    filters = action.arguments(id, values).get(action.model_keyword)
+    stored = {
+        "start": start,
+        "id": id,
+        "values": filters and filters.model_dump(mode="json", by_alias=True),
+        "name": file_name(route.csv_name, id, filters),
+    }
+    requested = exports.request(viewer, route.csv_name, stored)
+    send_new(viewer.rt)
+    return requested
 
 
 def write_export(rt: Runtime, export_id: str) -> None:
@@ -79,5 +95,4 @@ def download_export(viewer: Viewer, id: UUID) -> Response:
 
 
 def _download_headers(name: str) -> dict[str, Any]:
-    disposition = f'attachment; filename="{name}.csv"'
-    return {"Content-Type": exports.CSV, "Content-Disposition": disposition}
+    return {"Content-Type": exports.CSV, "Content-Disposition": disposition(name)}

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from chalicelib.commands.definitions import DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
+from chalicelib.commands.definitions import PERIOD, WHOSE, DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
 from chalicelib.profiles.columns import PLATFORMS
 
 _WORKSPACE = Option("--workspace", "Who watches the profiles; created if new.", default="default")
@@ -118,8 +118,8 @@ COMMANDS = (
     Command(
         "profiles:export",
         "commands.exporting:export_profiles",
-        "Print each profile with the counts of its newest reading.",
-        (FILE_FORMAT,),
+        "Print each profile with its newest counts, growth and fields.",
+        (*WHOSE, FILE_FORMAT),
         exclusive=False,
         requestable=False,
     ),
@@ -127,7 +127,7 @@ COMMANDS = (
         "metrics:export",
         "commands.exporting:export_readings",
         "Print every reading. `metrics:import` reads the CSV back.",
-        (FILE_FORMAT,),
+        (*WHOSE, *PERIOD, FILE_FORMAT),
         exclusive=False,
         requestable=False,
     ),

@@ -1,5 +1,6 @@
 """Instagram"""
 
+from chalicelib.commands.definitions import PERIOD, WHOSE
 from chalicelib.commands.definitions import FILE_FORMAT, Command, Option
 
 COMMANDS = (
@@ -22,7 +23,7 @@ COMMANDS = (
         "posts:export",
         "commands.instagram:export_posts",
         "Print each Instagram post with its newest counts.",
-        (FILE_FORMAT,),
+        (*WHOSE, *PERIOD, FILE_FORMAT),
         exclusive=False,
         requestable=False,
     ),

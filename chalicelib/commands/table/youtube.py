@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from chalicelib.commands.definitions import PERIOD, WHOSE
 from chalicelib.commands.definitions import DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
 
 _PROFILE = Option("--profile-id", "The channel's id in `profiles:export`.", int, required=True)
@@ -64,7 +65,7 @@ COMMANDS = (
         "videos:export",
         "commands.youtube:export_videos",
         "Print each video with its newest counts.",
-        (FILE_FORMAT,),
+        (*WHOSE, *PERIOD, FILE_FORMAT),
         exclusive=False,
         requestable=False,
     ),

@@ -57,18 +57,6 @@ def _as_change(series: charts.Series) -> charts.Series:
     return series._replace(points=points)
 
 
-def profile_list(visit: Visit) -> Response:
-    filters = visit.query_as(profiles.ProfileFilter)
-    return render(
-        visit,
-        "profiles",
-        profiles=visit.page_of(profiles.list_profiles(visit.viewer, filters)),
-        filter=filters,
-        workspaces=list_workspaces(visit.viewer).first(500),
-        **roster_pages.for_profile_list(visit, filters),
-    )
-
-
 def profile(visit: Visit, id: Id) -> Response:
     viewer, history = visit.viewer, visit.query_as(History)
     shown = profiles.show_profile(viewer, id)

@@ -15,10 +15,11 @@ _FOR_EXCEL = "\ufeff"  # Without this mark it does not read the file as UTF-8.
 
 def csv(call: Call, route: Route, id: str | None = None) -> Response:
     visit = Visit(call)
-    result = csv_files.export(visit.admit(route.ability), route, id, visit.query, _FOR_EXCEL)
-    if isinstance(result, Response):
-        return result
-    return visit.redirect(visit.url(f"/exports/{result.id}"))
+    asked = visit.admit(route.ability), route, id, visit.query, _FOR_EXCEL
+    try:
+        return csv_files.direct_export(*asked)
+    except csv_files.TooLarge:
+        return visit.redirect(visit.url(f"/exports/{csv_files.stored_export(*asked).id}"))
 
 
 def export(visit: Visit, id: UUID) -> Response:

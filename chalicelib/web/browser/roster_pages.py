@@ -7,6 +7,7 @@ from chalice.app import Response
 from chalicelib.actions import fields, profiles, rosters, workspaces
 from chalicelib.actions.fields import WorkspaceFilter
 from chalicelib.actions.models import Id
+from chalicelib.actions.profile_search import exact_link
 from chalicelib.profiles.fields import MOST_FIELDS
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
@@ -77,10 +78,13 @@ def workspace(visit: Visit, id: Id) -> Response:
 def for_profile_list(visit: Visit, filters: profiles.ProfileFilter) -> dict[str, Any]:
     """The first accounts that wait, which the list of profiles shows above its own first page."""
     listing = rosters.list_waiting(visit.viewer, WorkspaceFilter(workspace=filters.workspace))
-    if filters.q:
+    if link := exact_link(filters.q or ""):
+        listing = listing.only(platform=link.platform, reference=link.reference)
+    elif filters.q:
         start = filters.q.removeprefix("@").lower()
         listing = listing.where("starts_with(ltrim(reference, '@'), %(start)s)", start=start)
-    hidden = filters.name or filters.state or "after" in visit.query
+    # An account that has not been read has nothing else to be filtered by.
+    hidden = filters.criteria().keys() - {"q", "workspace", "platform"} or "after" in visit.query
     return {"waiting": None if hidden else listing.only(platform=filters.platform).page(limit=5)}
 
 

@@ -40,7 +40,7 @@ SUBJECT = Subject(
         Change("mark_short", "/videos/{id}/short", "actions.youtube_videos:mark_short"),
     ),
     reader_pages=(
-        Page("/social-profiles", "creator_pages:profile_list"),
+        Page("/social-profiles", "profile_list:profile_list"),
         Page("/social-profiles/{id}", "creator_pages:profile"),
         Page("/social-profiles/{id}/picture", "creator_pages:picture"),
         Page("/leaderboards", "creator_pages:leaderboards"),

@@ -29,6 +29,7 @@ SUBJECT = Subject(
         ),
         Change("watch_profile", "/profiles/{id}/watch", "actions.roster_changes:watch_profile"),
         Change("set_daily", "/profiles/{id}/daily", "actions.roster_changes:set_daily"),
+        Change("change_profiles", "/change-profiles", "actions.bulk_changes:change_profiles"),
     ),
     reader_pages=(
         Page("/creators", "roster_pages:roster"),
@@ -36,6 +37,7 @@ SUBJECT = Subject(
         Page("/waiting", "roster_pages:waiting"),
     ),
     admin_pages=(
+        Page("/change-profiles", "profile_list:change_profiles"),
         Page("/workspaces", "roster_pages:workspace_list"),
         Page("/workspaces/{id}", "roster_pages:workspace"),
     ),
