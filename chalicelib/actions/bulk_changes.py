@@ -221,7 +221,9 @@ def _stop(rt: Runtime, workspace_id: int, change: BulkChange, chosen: list[Targe
             changes.set_tracking(rt, each.id, False)
 
     rest = ", for every workspace. Their history stays."
-    return Plan(targets, "Would stop tracking", "Stopped tracking", rest, "untracked or blocked", stop)
+    return Plan(
+        targets, "Would stop tracking", "Stopped tracking", rest, "untracked or blocked", stop
+    )
 
 
 def _rescrape(rt: Runtime, workspace_id: int, change: BulkChange, chosen: list[Target]) -> Plan:
@@ -236,8 +238,9 @@ def _rescrape(rt: Runtime, workspace_id: int, change: BulkChange, chosen: list[T
     ]
 
     def queue() -> None:
+        for platform in {each.platform for each in targets}:
+            reads[platform].queue_first([each.id for each in targets if each.platform == platform])
         for each in targets:
-            reads[each.platform].queue_first(each.id)
             open_to_everyone(rt, each.platform, each.handle)
 
     rest = " ".join([" ahead of all other work.", *off.values()])

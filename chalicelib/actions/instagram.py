@@ -6,10 +6,9 @@ from pydantic import Field
 
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
-from chalicelib.actions.models import Id
-from chalicelib.actions.scope import rows_in_sight
+from chalicelib.actions.profile_rows import RowFilter, matching_rows
 from chalicelib.actions.status import Verdict
-from chalicelib.core.fields import Model, ShortText
+from chalicelib.core.fields import Model
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.posts import Kind
 from chalicelib.platforms.instagram.readers import NO_READER, Readers, readers
@@ -21,9 +20,8 @@ _POST_DETAILS = """
 """
 
 
-class PostFilter(Model):
-    profile_id: Id | None = None
-    workspace: ShortText | None = None
+class PostFilter(RowFilter):
+    pass
 
 
 class Post(Model):
@@ -43,7 +41,7 @@ class Post(Model):
 
 def list_posts(viewer: Viewer, filters: PostFilter) -> Query[Post]:
     """List Instagram posts by profile, the newest first, with their newest counts"""
-    source = rows_in_sight(viewer, "instagram_posts", filters.workspace)
+    source = matching_rows(viewer, "instagram_posts", "published_at", filters)
     order = "profile_id, published_at desc, shortcode desc"
     posts = Query(Post, viewer.rt, source, order, details=_POST_DETAILS)
     return posts.only(profile_id=filters.profile_id)

@@ -27,7 +27,9 @@ def strict_values(
         if name not in (*fields, *others) and not name.startswith(getattr(model, "prefixes", ())):
             meant = get_close_matches(name[:100].lower(), [*fields, *others], n=1, cutoff=0.7)
             hint = f"but there is {meant[0]}" if meant else f"only {', '.join([*fields, *others])}"
-            problems[name] = "There is no such parameter" + (f", {hint}" if fields or others else "")
+            problems[name] = "There is no such parameter" + (
+                f", {hint}" if fields or others else ""
+            )
         elif name not in others and not value.strip():
             problems[name] = "This filter is empty. Leave it out to get all rows"
         elif name in values and name not in lists:

@@ -5,6 +5,8 @@ from psycopg.sql import SQL, Composable
 from chalicelib.core.database import containing, scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.links import Link, find_links, parse_handle
+from chalicelib.profiles.columns import id_array
+from chalicelib.profiles.identity import once_named
 
 _MOST_WORDS = 10
 
@@ -18,10 +20,7 @@ _LINKED = """
            and workspace_id = coalesce(%(workspace)s, workspace_id) limit 1))
 """
 
-_BY_HANDLE = SQL("""
-    starts_with(f.plain_handle, {start}) or f.social_profile_id in (
-        select social_profile_id from earlier_handles where starts_with(handle, {typed}))
-""")
+_BY_HANDLE = SQL("starts_with(f.plain_handle, {}) or f.social_profile_id = any({}::bigint[])")
 
 # The copy has the names of every workspace, so a hit is checked against those in sight.
 _BY_NAME = SQL("""
@@ -43,9 +42,8 @@ def search_condition(rt: Runtime, workspace_id: int | None, text: str) -> Compos
         found = scalar(rt.db, _LINKED, link._asdict() | {"workspace": workspace_id})
         return SQL("p.id = {}").format(found)
     plain = _plain(rt, text)
-    by_handle = _BY_HANDLE.format(
-        start=plain.removeprefix("@"), typed=text.removeprefix("@").lower()
-    )
+    formerly = once_named(rt, text.removeprefix("@").lower())
+    by_handle = _BY_HANDLE.format(plain.removeprefix("@"), id_array(formerly))
     if text.startswith("@"):
         return SQL("({})").format(by_handle)
     words = [containing(word) for word in plain.split(maxsplit=_MOST_WORDS) or [text]]

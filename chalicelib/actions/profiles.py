@@ -12,12 +12,12 @@ from chalicelib.actions.models import Id
 from chalicelib.actions.profile_filters import ProfileFilter as ProfileFilter
 from chalicelib.actions.profile_filters import State
 from chalicelib.actions.profile_matching import NAMED, sorted_profiles
-from chalicelib.actions.scope import profiles_in_sight
 from chalicelib.actions.profile_rows import RowFilter, matching_rows
+from chalicelib.actions.scope import profiles_in_sight
 from chalicelib.analytics.boards.growth import Change, change_up_to, is_recent
 from chalicelib.analytics.boards.metrics import GROWTH_DAYS
 from chalicelib.analytics.roster import figures
-from chalicelib.core.fields import Model, ShortText
+from chalicelib.core.fields import Model
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.channels.sync_modes import Mode
 from chalicelib.profiles.columns import Platform, id_array
@@ -178,7 +178,9 @@ def list_readings(viewer: Viewer, filters: ReadingFilter) -> Query[Reading]:
     return readings.only(profile_id=filters.profile_id)
 
 
-def recent_followers(viewer: Viewer, ids: list[int], days: int) -> dict[int, list[tuple[date, int]]]:
+def recent_followers(
+    viewer: Viewer, ids: list[int], days: int
+) -> dict[int, list[tuple[date, int]]]:
     """The known counts by profile, the oldest first. The caller has checked who may be shown."""
     rows = viewer.rt.db.execute(_RECENT, [id_array(ids), viewer.rt.today(), days], binary=True)
     return {id: list(zip(dates, counts, strict=True)) for id, dates, counts in rows if dates}

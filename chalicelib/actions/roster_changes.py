@@ -43,7 +43,9 @@ class CreatorChange(Model):
         boxes = {key.removeprefix("was.") for key in values if key.startswith(("was.", "field."))}
         changed = [box for box in sorted(boxes) if values.get(box) != values.get(f"was.{box}")]
         change: dict[str, Any] = {
-            "fields": {box.removeprefix("field."): values.get(box) for box in changed if box != "name"}
+            "fields": {
+                box.removeprefix("field."): values.get(box) for box in changed if box != "name"
+            }
         }
         if values.get("name") != values.get("was.name"):
             change["name"] = values.get("name")

@@ -1,6 +1,6 @@
 """What a token may see. A read token sees no blocked or erased profile, and only its workspace."""
 
-from psycopg.sql import SQL, Composable, Identifier
+from psycopg.sql import SQL, Composable
 
 from chalicelib.access.tokens import COMMAND_LINE_USER
 from chalicelib.access.viewers import Viewer
@@ -15,12 +15,6 @@ _PROFILES = SQL("""
 _WATCHED = SQL("""
     select * from ({profiles}) p where exists (
         select from watchers where workspace_id = {workspace_id} and social_profile_id = p.id)
-""")
-_ALL_ROWS = SQL("select social_profile_id as profile_id, * from {table}")
-# Profile by profile: a merge join would walk through all the other workspaces' rows.
-_OWNED_ROWS = SQL("""
-    select p.id as profile_id, owned.* from ({profiles}) p,
-        lateral (select * from {table} where social_profile_id = p.id offset 0) owned
 """)
 
 
@@ -55,14 +49,6 @@ def profiles_in_sight(viewer: Viewer, workspace: str | None = None) -> Composabl
     if (workspace_id := workspace_in_sight(viewer, workspace)) is None:
         return profiles
     return _WATCHED.format(profiles=profiles, workspace_id=workspace_id)
-
-
-def rows_in_sight(viewer: Viewer, table: str, workspace: str | None) -> Composable:
-    """A query for the rows of `table` whose profile, `profile_id`, may be shown."""
-    if viewer.is_admin and workspace is None:
-        return _ALL_ROWS.format(table=Identifier(table))
-    profiles = profiles_in_sight(viewer, workspace)
-    return _OWNED_ROWS.format(profiles=profiles, table=Identifier(table))
 
 
 def require_all_workspaces(viewer: Viewer) -> None:

@@ -51,7 +51,7 @@ def rescrape(rt: Runtime, profile_id: int) -> None:
         reads = platform.reads(rt)
         if reason := reads.why_off():
             raise PostboxError(reason)
-        reads.queue_first(profile_id)
+        reads.queue_first([profile_id])
         open_to_everyone(rt, platform.name, handle)
 
 

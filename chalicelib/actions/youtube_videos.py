@@ -9,10 +9,11 @@ from pydantic import Field
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Done, Id
+from chalicelib.actions.profile_rows import RowFilter, matching_rows
 from chalicelib.actions.profiles import find_profile
-from chalicelib.actions.scope import profiles_in_sight, require_all_workspaces, rows_in_sight
+from chalicelib.actions.scope import profiles_in_sight, require_all_workspaces
 from chalicelib.core.errors import PostboxError, UsageError
-from chalicelib.core.fields import Model, ShortText
+from chalicelib.core.fields import Model
 from chalicelib.platforms.youtube.channels import sync_modes
 from chalicelib.platforms.youtube.videos import short_marks
 
@@ -37,9 +38,7 @@ _RELATED = SQL("""
 """)
 
 
-class VideoFilter(Model):
-    profile_id: Id | None = None
-    workspace: ShortText | None = None
+class VideoFilter(RowFilter):
     order: Literal["newest", "views"] = Field("newest", description="`views` needs `profile_id`.")
 
 
@@ -120,7 +119,9 @@ def list_videos(viewer: Viewer, filters: VideoFilter) -> Query[Video]:
     """List videos by channel, with their newest counts and score"""
     if filters.order != "newest" and filters.profile_id is None:
         raise UsageError("order: Only one channel's videos can be ordered by views.")
-    source = _VIDEOS.format(in_sight=rows_in_sight(viewer, "youtube_videos", filters.workspace))
+    source = _VIDEOS.format(
+        in_sight=matching_rows(viewer, "youtube_videos", "published_at", filters)
+    )
     videos = Query(Video, viewer.rt, source, _ORDERS[filters.order], details=_VIDEO_DETAILS)
     return videos.only(profile_id=filters.profile_id)
 

@@ -55,7 +55,9 @@ FORMAT = Option("--format", "How to print the rows.", ("table", "csv", "json"), 
 FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "csv")
 WHOSE = (
     Option("--workspace", "Only this workspace."),
-    Option("--filter", "The parameters of a list's address, such as 'min_followers=50000&country=DE'."),
+    Option(
+        "--filter", "The parameters of a list's address, such as 'min_followers=50000&country=DE'."
+    ),
 )
 PERIOD = (
     Option("--from", "The first day (UTC) of reading or publishing.", date),

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from typing import Any, TypeVar
 
+from chalicelib.access.viewers import Viewer
 from chalicelib.actions import profiles
 from chalicelib.actions.listing import Listing, Query
-from chalicelib.access.viewers import Viewer
 from chalicelib.actions.parameters import from_query
 from chalicelib.actions.profile_rows import RowFilter
-from chalicelib.commands.printing import looking_up
 from chalicelib.actions.scope import command_line
+from chalicelib.commands.printing import looking_up
 from chalicelib.core.database import scalar
 from chalicelib.core.rows import write_rows
 from chalicelib.profiles.columns import COUNTS

@@ -1,9 +1,9 @@
 """Instagram's commands."""
 
-from chalicelib.actions import instagram
-from chalicelib.actions.scope import command_line
-from chalicelib.commands.exporting import chosen_rows, export
 from typing import Any
+
+from chalicelib.actions import instagram
+from chalicelib.commands.exporting import chosen_rows, export
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.api import reader, status

@@ -1,9 +1,10 @@
 """The commands that print YouTube's quota, videos and related channels."""
 
+from typing import Any
+
 from chalicelib.actions import youtube_status, youtube_videos
 from chalicelib.actions.scope import command_line
 from chalicelib.commands.exporting import chosen_rows, export
-from typing import Any
 from chalicelib.core.refusals import validated
 from chalicelib.core.rows import write_rows
 from chalicelib.platforms.youtube.api.keys import configured_keys, youtube_is_off
@@ -45,7 +46,9 @@ def export_videos(run: Run, format: str, **options: Any) -> None:
         "profile_id",
         "removed_at",
     )
-    export(run, format, listing.ordered_by("id"), columns, sized_like="youtube_videos")
+    # A filter is applied channel by channel, so that is the order in which its rows come cheaply.
+    listing = listing if options["workspace"] or options["filter"] else listing.ordered_by("id")
+    export(run, format, listing, columns, sized_like="youtube_videos")
 
 
 def mark_short(run: Run, video_id: str, mark: str) -> None:

@@ -16,6 +16,11 @@ class Column(NamedTuple):
     name: str
     kind: fields.Kind
     stored: fields.Field | None
+    is_grouped: bool  # Its numbers are written like 1,200.
+
+    def value(self, entry: Entry) -> str | None:
+        cell = entry.values[self.place]
+        return (fields.ungrouped(cell) if self.is_grouped else cell) or None
 
 
 @dataclass
@@ -35,7 +40,7 @@ def work_out(
 ) -> Changes:
     """Give each of the roster's cells its creator. A real run stores the fields themselves."""
     changes = Changes(roster, *_columns(rt, profiles, roster, is_only_one))
-    places = {_key(rt, roster, column, dry_run): column.place for column in changes.columns}
+    by_key = {_key(rt, roster, column, dry_run): column for column in changes.columns}
     before = (cell.before for row in roster.rows for cell in row.cells)
     stored = creators.stored(rt, {each.creator_id for each in before if each and each.creator_id})
     taken: dict[int, tuple[Entry, Creator]] = {}
@@ -45,7 +50,7 @@ def work_out(
         if id in taken:
             creator = taken[id][1]
         elif id or entry.creator or len(row.cells) > 1 or any(entry.values):
-            values = {key: entry.values[place] or None for key, place in places.items()}
+            values = {key: column.value(entry) for key, column in by_key.items()}
             creator = Creator(id, roster.id, entry.creator or None, values)
             if id:
                 taken[id] = entry, creator
@@ -103,6 +108,12 @@ def _columns(
         filled, old = set(cells) - {""}, stored.get(name.lower())
         if not (filled or old or is_only_one):
             continue  # The column is another workspace's.
+        whole_sheet = (cell for entry in profiles.entries for cell in entry.values)
+        may_be_number = old is None or old.kind == "number"
+        if is_grouped := may_be_number and fields.are_grouped_numbers(filled, whole_sheet):
+            example = next(cell for cell in cells if "," in cell)
+            notes.append(f"In {name}, {example} is read as {fields.ungrouped(example)}.")
+            filled = set(map(fields.ungrouped, filled))
         kind = old.kind if old else fields.kind_of(filled)
         if old and (misfits := {value for value in filled if not fields.fits(kind, value)}):
             line = next(e.line for e in entries if e.values[place] in misfits)
@@ -111,7 +122,7 @@ def _columns(
                 f" row {line} does not hold {fields.EXPECTED[kind]}."
             )
             kind = "text"
-        columns[name.lower()] = Column(place, name, kind, old)
+        columns[name.lower()] = Column(place, name, kind, old, is_grouped)
     fields.require_room(len(columns.keys() | stored.keys()))
     return list(columns.values()), notes
 
@@ -125,7 +136,7 @@ def _require_storable(what: str, cells: list[str], entries: list[Entry]) -> None
 
 def _key(rt: Runtime, roster: Roster, column: Column, dry_run: bool) -> str:
     """The key of the column's values in `creators.fields`."""
-    _, name, kind, stored = column
+    _, name, kind, stored, _ = column
     if stored is None:
         return f"new {name}" if dry_run else str(fields.create(rt, roster.id, name, kind))
     if kind != stored.kind and not dry_run:

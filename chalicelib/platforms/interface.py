@@ -95,8 +95,8 @@ class Reads(ABC):
         """Ask for what has not been asked for yet. Return counts, among them `queued`."""
 
     @abstractmethod
-    def queue_first(self, profile_id: int) -> None:
-        """Have one profile read before all other work."""
+    def queue_first(self, profile_ids: list[int]) -> None:
+        """Have these read before all other work."""
 
     @abstractmethod
     def backlog(self) -> tuple[int, int]:

@@ -1,7 +1,7 @@
 """A workspace's fields. Values are kept as they were written, and each fits its field's kind."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -22,6 +22,8 @@ EXPECTED = {"number": "a number such as 1200.50", "date": "a date such as 2027-0
 # beyond the fifteenth, in a spreadsheet or in JSON.
 _NUMBER = re.compile(r"(?!-?[0-9]{16}|-?[0-9.]{17})-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _MAYBE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
+_DECIMAL_COMMA = re.compile(r"-?([0-9.]+,([0-9]{1,2}|[0-9]{4,})|(0|[0-9.]{4,}),[0-9]{3}) ?[%€]?")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -30,6 +32,11 @@ _CREATE = "insert into roster_fields (workspace_id, name, kind) values (%s, %s, 
 _VALUES = """
     select id, fields ->> %(key)s, exists (select from roster_accounts() where creator_id = c.id)
     from creators c where workspace_id = %(workspace)s and fields ->> %(key)s is not null order by 1
+"""
+_UNGROUP = """
+    update creators
+    set fields = fields || jsonb_build_object(%(key)s::text, replace(fields ->> %(key)s, ',', ''))
+    where workspace_id = %(workspace)s and fields ->> %(key)s ~ %(grouped)s
 """
 _FORGET = """
     update creators set fields = fields - %(key)s
@@ -73,6 +80,20 @@ def kind_of(values: Collection[str]) -> Kind:
     return "date" if values and all(fits("date", value) for value in values) else "text"
 
 
+def ungrouped(value: str) -> str:
+    """1,200.50 becomes 1200.50. Any other text stays."""
+    return value.replace(",", "") if _GROUPED.fullmatch(value) else value
+
+
+def are_grouped_numbers(values: Collection[str], whole_sheet: Iterable[str]) -> bool:
+    """Whether the commas mark thousands. If the sheet has a 4,5 anywhere, 1,200 may be 1.2."""
+    return (
+        any(map(_GROUPED.fullmatch, values))
+        and kind_of([ungrouped(value) for value in values]) == "number"
+        and not any(map(_DECIMAL_COMMA.fullmatch, whole_sheet))
+    )
+
+
 def fields_of(rt: Runtime, workspace_id: int) -> dict[str, Field]:
     """By their names in lower case."""
     return {row[1].lower(): Field(*row) for row in rt.db.execute(_FIELDS, [workspace_id])}
@@ -105,6 +126,8 @@ def set_kind(rt: Runtime, workspace_id: int, field_id: int, kind: Kind) -> None:
     """Refuse if a value does not fit. A creator without accounts, whom nobody sees, loses it."""
     if kind != "text":
         values, unseen = {"key": str(field_id), "workspace": workspace_id}, []
+        if kind == "number":  # Whoever asks for this says that 1,200 is a number.
+            rt.db.execute(_UNGROUP, values | {"grouped": f"^{_GROUPED.pattern}$"})
         for creator_id, value, has_accounts in rt.db.execute(_VALUES, values).fetchall():
             if fits(kind, value):
                 continue

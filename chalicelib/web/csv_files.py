@@ -13,11 +13,11 @@ from chalicelib.access.viewers import Viewer
 from chalicelib.actions import exports
 from chalicelib.actions.listing import Listing
 from chalicelib.commands.dispatch import send_new
+from chalicelib.core.errors import Refusal
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
 from chalicelib.web.admin_routes import ROUTES
 from chalicelib.web.calling import action_at
-from chalicelib.core.errors import Refusal
 from chalicelib.web.file_names import disposition, file_name
 from chalicelib.web.routes import Route
 

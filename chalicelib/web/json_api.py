@@ -1,19 +1,17 @@
 """The actions as JSON and CSV, for callers with a bearer token."""
 
-from difflib import get_close_matches
 from typing import Any
 
 from chalice.app import Response
 
 from chalicelib.access.viewers import admit
 from chalicelib.actions.listing import Paging
-from chalicelib.core.refusals import Invalid, validated
+from chalicelib.actions.parameters import refuse_any, strict_values
+from chalicelib.core.refusals import validated
 from chalicelib.web import csv_files
 from chalicelib.web.bodies import read_json, sent_pairs
-from chalicelib.actions.parameters import refuse_any, strict_values
 from chalicelib.web.calling import Action, action_at, make_change
 from chalicelib.web.routes import Call, Route, json_reply
-
 
 
 def answer(call: Call, route: Route, id: str | None = None) -> Response:

@@ -79,6 +79,7 @@ class Site:
     def time(self, who, link, body):
         if link.endswith("&deep"):
             key = json.dumps(self.rt.db.execute(DEEP[link[:-5]]).fetchone(), default=str)
+            link = link.removesuffix("&deep")
             link += f"&after={base64.urlsafe_b64encode(key.encode()).decode().rstrip('=')}"
         client, link = self.clients[who, link.startswith("/admin")], link.format(**self.ids)
         start = time.perf_counter()
@@ -135,8 +136,9 @@ def bare_sql(rt, who, link):
 
 def export_videos(site):
     """The seconds and the peak MB of a worker that writes every video to storage."""
-    site.rt.settings.export_inline_rows = 1
-    export = site.clients["admin", False].get("/api/v1/videos", format="csv").json["id"]
+    export = (
+        site.clients["admin", False].get("/api/v1/videos?format=csv&background=true").json["id"]
+    )
     script = (
         "import sys; from chalicelib.core.runtime import lambda_runtime;"
         "from chalicelib.web.csv_files import write_export;"

@@ -20,7 +20,8 @@ def test_each_profile_has_the_counts_of_its_newest_reading(rt, command, monkeypa
     a, channel, unread = json.loads(command("profiles:export", format="json").out)
     assert a == {
         **{"id": 1, "platform": "instagram", "handle": "a", "external_id": None, "title": None},
-        **dict.fromkeys([*COUNTS, "engagement_rate", "typical_views"]),
+        **dict.fromkeys([*COUNTS, "engagement_rate", "typical_views", "country"]),
+        **{name: None for name in a if "growth_" in name},
         "followers_count": 0,
         "fields": {},
     }

@@ -108,7 +108,7 @@ def test_a_video_link_that_turns_out_to_be_a_watched_channel_updates_its_creator
         (["0", "-3", "1200.50"], "number"),
         (["1.250", "1.5"], "number"),
         (["2027-01-31"], "date"),
-        *(([text], "text") for text in ("01234", "+4930123", "1,200", "15.000", "1e5", "NaN", "١")),
+        *(([text], "text") for text in ("01234", "+4930123", "1,20", "15.000", "1e5", "NaN", "١")),
         *(([text], "text") for text in ("1" * 16, "2027-02-30", "01/02/2027", "20270131T")),
         ([], "text"),
     ],

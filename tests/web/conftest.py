@@ -52,9 +52,7 @@ def filled(rt, admin, command):
     command("youtube:aggregate-publishing-stats")
     command("youtube:aggregate-video-stats-tracking")
     request = admin.change("/command-requests", command="collectors:list")["id"]
-    inline, rt.settings.export_inline_rows = rt.settings.export_inline_rows, 1
-    export = admin.get("/api/v1/readings", format="csv").json["id"]
-    rt.settings.export_inline_rows = inline
+    export = admin.get("/api/v1/readings", format="csv", background=True).json["id"]
     drain_tasks(rt, "admin")
     spare = tokens.issue(rt, MARKUP, "read").partition("|")[0]
     ours = scalar(rt.db, "select id from workspaces where name = 'Ours'")

@@ -16,6 +16,7 @@ from tests.support.aws_account import moto_server
 from tests.support.tasks import drain_tasks
 
 READINGS = "/api/v1/readings"
+STORED = {"format": "csv", "background": "true"}
 
 
 def test_every_list_has_the_same_rows_in_small_pages_and_as_csv(admin, link_of):
@@ -48,7 +49,9 @@ def stored_export(rt, reader):
     """The link to a stored file, and what a direct reply would have held."""
     direct = reader.get(READINGS, format="csv", since="2027-03-07").text
     rt.settings.export_inline_rows = 3
-    first, again = (reader.get(READINGS, format="csv", since="2027-03-07") for _ in "12")
+    refused = reader.get(READINGS, format="csv", since="2027-03-07")
+    assert (refused.status, refused.json["code"]) == (422, "export_too_large")
+    first, again = (reader.get(READINGS, **STORED, since="2027-03-07") for _ in "12")
     assert (first.status, first.json["state"], again.json) == (202, "preparing", first.json)
     link = f"/api/v1/exports/{first.json['id']}"
     assert reader.get(f"{link}/file").status == 409
@@ -59,7 +62,7 @@ def stored_export(rt, reader):
 
 def test_a_file_asked_for_under_a_python_path_is_written_and_downloaded(rt, reader):
     rt.settings.export_inline_rows = 3
-    link = f"/api/v1/exports/{reader.get(READINGS, format='csv').json['id']}"
+    link = f"/api/v1/exports/{reader.get(READINGS, **STORED).json['id']}"
     rt.db.execute("update exports set listing = 'operations.profiles:list_readings'")
     rt.db.execute(
         files("chalicelib").joinpath("core/migrations/0017_declared_names.sql").read_text()
@@ -85,6 +88,7 @@ def test_a_large_file_goes_through_the_folder_until_it_expires(rt, clock, admin,
         link, headers=bearer, buffered=True, environ_base={"REMOTE_ADDR": "127.0.0.1"}
     )
     assert served.text == direct and "X-Sendfile" not in served.headers
+    assert 'filename="readings_from-2027-03-07.csv"' in served.headers["Content-Disposition"]
     assert admin.get(link).status == 404
     clock.advance(hours=25)
     assert reader.get(link).status == 404
@@ -113,19 +117,19 @@ def test_a_signed_link_leads_to_the_buckets_own_region():
     assert link.startswith("http://store.test:9000/files/exports/a.csv?")
 
 
-def test_text_that_swells_in_lambdas_reply_goes_through_storage(rt, admin):
+def test_text_that_swells_in_lambdas_reply_counts_as_too_large(rt, admin):
     rt.db.execute(
         "insert into social_profiles (platform, handle, title, created_at)"
         " select 'instagram', n, repeat('\U0001f600', 1000), %s from generate_series(1, 600) n",
         [rt.now()],
     )
-    assert admin.get("/api/v1/profiles", format="csv").status == 202
+    assert admin.get("/api/v1/profiles", format="csv").json["code"] == "export_too_large"
 
 
 def test_a_token_prepares_only_a_few_files_at_once(rt, reader):
     rt.settings.export_inline_rows = 1
     days = (f"2027-01-0{day}" for day in range(1, 5))
-    assert [reader.get(READINGS, format="csv", since=day).status for day in days] == [
+    assert [reader.get(READINGS, **STORED, since=day).status for day in days] == [
         202,
         202,
         202,
@@ -136,7 +140,7 @@ def test_a_token_prepares_only_a_few_files_at_once(rt, reader):
 def test_a_token_cannot_fill_the_storage(rt, clock, admin, reader):
     stored_export(rt, reader)
     rt.db.execute("update exports set row_count = 100000000")
-    assert reader.get(READINGS, format="csv").json["code"] == "too_many_exports"
-    assert admin.get(READINGS, format="csv").status == 202
+    assert reader.get(READINGS, **STORED).json["code"] == "too_many_exports"
+    assert admin.get(READINGS, **STORED).status == 202
     clock.advance(hours=25)
-    assert reader.get(READINGS, format="csv").status == 202
+    assert reader.get(READINGS, **STORED).status == 202

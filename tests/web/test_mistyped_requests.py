@@ -2,6 +2,8 @@
 
 import pytest
 
+from chalicelib.web.application import ROUTES
+
 
 @pytest.mark.parametrize(
     ("link", "body", "named"),
@@ -34,6 +36,21 @@ def test_a_mistyped_or_empty_filter_does_not_widen_a_list(admin, query, format):
     assert (reply.status, list(reply.json["errors"])) == (422, [query.partition("=")[0]])
 
 
-def test_other_unknown_parameters_of_a_list_are_ignored(admin):
-    assert admin.get("/api/v1/profiles?_=1700000000&utm_source=mail&q=&after=").status == 200
-    assert list(admin.get("/api/v1/profiles?state=x").json["errors"]) == ["state"]
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from=2027-01-01",
+        "utm_source=mail",
+        "since=",
+        "platform=youtube&platform=instagram",
+        "background=true",
+    ],
+)
+def test_an_unknown_empty_or_repeated_parameter_is_named(admin, query):
+    reply = admin.get(f"/api/v1/readings?after=&{query}")
+    assert (reply.status, list(reply.json["errors"])) == (422, [query.partition("=")[0]])
+
+
+def test_every_read_refuses_an_unknown_parameter(admin, link_of):
+    reads = [r for r in ROUTES if r.method == "GET" and r.function and not r.by_cookie]
+    assert {admin.get(link_of(route), surely_unknown=1).status for route in reads} == {422}

@@ -2,7 +2,16 @@
 
 from typing import BinaryIO
 
-from chalicelib.commands.definitions import PERIOD, WHOSE, DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
+from chalicelib.commands.definitions import (
+    DRY_RUN,
+    FILE_FORMAT,
+    FORMAT,
+    PERIOD,
+    WHOSE,
+    YES,
+    Command,
+    Option,
+)
 from chalicelib.profiles.columns import PLATFORMS
 
 _WORKSPACE = Option("--workspace", "Who watches the profiles; created if new.", default="default")

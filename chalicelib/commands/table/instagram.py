@@ -1,7 +1,6 @@
 """Instagram"""
 
-from chalicelib.commands.definitions import PERIOD, WHOSE
-from chalicelib.commands.definitions import FILE_FORMAT, Command, Option
+from chalicelib.commands.definitions import FILE_FORMAT, PERIOD, WHOSE, Command, Option
 
 COMMANDS = (
     Command(

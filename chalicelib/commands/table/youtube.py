@@ -2,8 +2,16 @@
 
 from dataclasses import replace
 
-from chalicelib.commands.definitions import PERIOD, WHOSE
-from chalicelib.commands.definitions import DRY_RUN, FILE_FORMAT, FORMAT, YES, Command, Option
+from chalicelib.commands.definitions import (
+    DRY_RUN,
+    FILE_FORMAT,
+    FORMAT,
+    PERIOD,
+    WHOSE,
+    YES,
+    Command,
+    Option,
+)
 
 _PROFILE = Option("--profile-id", "The channel's id in `profiles:export`.", int, required=True)
 _ONE_PROFILE = replace(_PROFILE, help="Only this channel.", required=False)

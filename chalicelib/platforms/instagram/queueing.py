@@ -79,8 +79,8 @@ class InstagramReads(Reads):
             queued += len(ids) if dry_run else jobs.queue_profiles(self.rt, ids, priority)
         return {"queued": queued}
 
-    def queue_first(self, profile_id: int) -> None:
-        jobs.queue_profiles(self.rt, [profile_id], steering.top_priority(self.rt))
+    def queue_first(self, profile_ids: list[int]) -> None:
+        jobs.queue_profiles(self.rt, profile_ids, steering.top_priority(self.rt))
 
     def backlog(self) -> tuple[int, int]:
         urgent, others = self.rt.database.fetch(_BACKLOG, {"urgent": Priority.URGENT.value})

@@ -64,8 +64,8 @@ class YouTubeReads(Reads):
             self._queue_updates(CHANNEL_QUEUE, regular)
         return {"queued": len(due), "priority": len(priority)}
 
-    def queue_first(self, profile_id: int) -> None:
-        self._queue_updates(PRIORITY_CHANNEL_QUEUE, [profile_id], again=True)
+    def queue_first(self, profile_ids: list[int]) -> None:
+        self._queue_updates(PRIORITY_CHANNEL_QUEUE, profile_ids, again=True)
 
     def backlog(self) -> tuple[int, int]:
         queues = {"priority": PRIORITY_CHANNEL_QUEUE, "regular": CHANNEL_QUEUE}

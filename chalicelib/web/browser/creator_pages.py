@@ -67,6 +67,7 @@ def profile(visit: Visit, id: Id) -> Response:
         profile=shown,
         handles=identity.show_handles(viewer, id),
         history=history,
+        since=visit.rt.today() - timedelta(days=history.days),
         parts=parts,
         chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
         **parts.load(visit, id),

@@ -66,7 +66,9 @@ def profile_list(visit: Visit) -> Response:
         filter_text=urlencode(asked),
         workspaces=workspaces,
         # The address may spell it in another letter case.
-        chosen_workspace={name.lower(): name for name in names}.get((filters.workspace or "").lower()),
+        chosen_workspace={name.lower(): name for name in names}.get(
+            (filters.workspace or "").lower()
+        ),
         columns=_columns(_fields(visit, filters.workspace)),
         cells={row.id: _cells(row.fields, names) for row in page.data},
         trends={id: _trend_line(points, start) for id, points in counts.items()},

@@ -38,10 +38,9 @@ def test_an_admin_edits_shares_and_deletes_a_roster(new_page, tmp_path, width):
         page.goto(f"{demo.url}/admin/creators?workspace=Acme")
         look("list")
         page.get_by_role("link", name="Ann Größe").click()
-        save("Fee", "1500")
-        page.get_by_text("Saved Fee.").wait_for()
+        page.get_by_label("Fee").fill("1500")
         save("Manager", "")
-        page.get_by_text("Saved Manager.").wait_for()
+        page.get_by_text("Saved Fee, Manager.").wait_for()
         look("creator")
         (creator,) = demo.rows("/api/v1/creators?workspace=Acme")
         assert creator["fields"] == {"Fee": 1500, "Signed": "2026-05-01"}
