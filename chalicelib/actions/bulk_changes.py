@@ -33,7 +33,8 @@ _MOST_AT_ONCE = {"stop": 10_000, "rescrape": 10_000}
 _STOPPED = "Its tracking was stopped."
 
 _TARGETS = """
-    select p.id, platform::text, handle, is_visible(p), is_plannable(p), w.id is not null, creator_id
+    select p.id, platform::text, handle, is_visible(p), is_plannable(p),
+        w.id is not null, creator_id
     from social_profiles p left join watchers w on social_profile_id = p.id and workspace_id = %s
     where p.id = any(%s::bigint[]) order by p.id
 """

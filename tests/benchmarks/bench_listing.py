@@ -27,7 +27,8 @@ select (array['youtube', 'instagram'])[n %% 2 + 1]::platform, left(md5(n::text),
     jsonb_build_object('country', (array['DE', 'US', 'FR'])[n %% 3 + 1], 'text', repeat('x', 300))
 from generate_series(1, %(size)s) n;
 
-insert into roster_fields (workspace_id, name, kind) values (1, 'Niche', 'text'), (1, 'Fee', 'number');
+insert into roster_fields (workspace_id, name, kind)
+values (1, 'Niche', 'text'), (1, 'Fee', 'number');
 
 insert into creators (id, workspace_id, name, fields)
 select id, 1, 'Name ' || id, jsonb_build_object('1', 'n' || id %% 5, '2', (id * 31 %% 9973)::text)
@@ -122,7 +123,8 @@ def compare(face, path, query, deep, runtimes, clients):
     )
     measures = {"small": small, "large": large}
     if "field." in query:
-        measures["bare"] = partial(seconds, listing_of(runtimes[1], query).page)
+        listing = listing_of(runtimes[1], query)
+        measures["bare"] = partial(seconds, lambda: listing.pick(listing.fields, 51))
     times = medians(ROUNDS, **measures)
     label = f"{face}{' deep' * deep} {query[-45:]}, {times['large'] * 1000:.0f} ms"
     if "bare" in times and times["large"] > 3 * times["small"]:
