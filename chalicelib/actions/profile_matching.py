@@ -62,6 +62,9 @@ def sorted_profiles(viewer: Viewer, criteria: ProfileCriteria, sort: str) -> Sor
     if of_figures or column in RANGES.values():
         _catch_up(viewer)
         joins.append(_FIGURES)
+    if criteria.platform:  # In the copy, rows are ruled out before their profile is fetched.
+        owner = Identifier("f" if joins else "p")
+        conditions.append(SQL("{}.platform = {}").format(owner, criteria.platform))
     order = "sort_key desc, sort_id desc" if descends else "sort_key, sort_id"
     keys: Composable = SQL("0 as unknown, sort_name as sort_key, p.id as sort_id")
     if column in RANGES.values():
@@ -86,8 +89,6 @@ def sorted_profiles(viewer: Viewer, criteria: ProfileCriteria, sort: str) -> Sor
 
 
 def _profile_conditions(criteria: ProfileCriteria) -> Iterator[Composable]:
-    if criteria.platform:
-        yield SQL("platform = {}").format(criteria.platform)
     if criteria.state != "erased":
         yield SQL("sanitized_at is null")
     if criteria.state:

@@ -54,9 +54,9 @@ def expected_figures(history, posts):
 def world(rt):
     """Histories with gaps, late starts, early ends and ties, and posts' likes, by handle."""
     rng, world = random.Random(7), {}
-    for number in range(24):
+    for number in range(30):
         size, step = rng.choice([50, 5000, 5000, 80_000]), rng.choice([0, -0.002, 0.001, 0.01])
-        ages = range(rng.choice([0, 0, 2, 5, 9]), rng.choice([0, 5, 20, 45, 45, 45]))
+        ages = range(rng.choice([0, 0, 0, 1, 4, 9]), rng.choice([0, 5, 20, *[45] * 6]))
         history = {age: round(size * (1 - step * age)) for age in ages if rng.random() < 0.5}
         posts = [rng.randrange(500) for _ in range(rng.choice([0, 2, 5, 6]))]
         id = add_profile(rt, f"p{number:02}", "Ours", history)
@@ -158,9 +158,9 @@ def test_a_long_backlog_is_refused_and_the_schedule_ends_it(rt, admin, command, 
     monkeypatch.setattr(figures, "BATCH_SIZE", 20)
     monkeypatch.setattr(profile_matching, "_PATIENCE_SECONDS", -1)
     assert admin.get(PROFILES, sort="followers_count").json["code"] == "figures_not_ready"
-    assert len(handles(admin)) == 24
+    assert len(handles(admin)) == 30
     command("dashboard:refresh")
-    assert len(handles(admin, sort="followers_count")) == 24
+    assert len(handles(admin, sort="followers_count")) == 30
 
 
 def test_country_private_and_verified_follow_the_profile(rt, admin):
@@ -270,7 +270,7 @@ def test_a_read_token_cannot_tell_a_private_field_from_none(rt, admin, command, 
             private, absent = (client.get(link + query.format(name)) for name in ("Fee", "Foo"))
             assert (private.status, private.text.replace("Fee", "Foo")) == (422, absent.text)
     assert "Fee" not in browser.get("/admin/social-profiles").text
-    command("fields:share", field="Fee", workspace="Acme")
+    command("fields:share", name="Fee", workspace="Acme")
     everywhere = Client.of(rt, "read")
     for client in (reader, everywhere):  # Beta's fee stays private.
         assert handles(client, sort="-field.Fee") == ["bob", "cy", "ann", "dee"]

@@ -41,7 +41,7 @@ _COPY = """
     select p.id, followers_count, followers_growth_7d, followers_growth_7d_percent,
         followers_growth_30d, followers_growth_30d_percent, engagement_rate, typical_views,
         case when followers_date >= %(recent_from)s then followers_date + %(unread_days)s end,
-        is_private, is_verified, profile_country(profile_data),
+        platform, is_private, is_verified, profile_country(profile_data),
         plain_text(handle), plain_text(title), (
             select plain_text(string_agg(name, ' ')) from watchers
             join creators on creators.id = creator_id where social_profile_id = p.id)

@@ -11,6 +11,7 @@ create table roster_figures (
     typical_views double precision,
     -- The day from which the growth is too old to show. Null if there is none.
     growth_ends_on date,
+    platform platform not null,
     is_private boolean,
     is_verified boolean,
     country text collate "C",
