@@ -58,13 +58,11 @@ def test_no_read_token_learns_a_private_field(rt, admin, ann, command, workspace
     assert "Food" in before["/api/v1/profiles", ""]
     assert "Food" in before["/admin/creators/{id}", ""]
     assert not [place for place, text in before.items() if "987654321" in text]
-    rt.settings.export_inline_rows, inline = 1, rt.settings.export_inline_rows
     for path in ("profiles", "creators"):
-        export = client.get(f"/api/v1/{path}", format="csv").json["id"]
+        export = client.get(f"/api/v1/{path}", format="csv", background=True).json["id"]
         drain_tasks(rt, "admin")
         stored = rt.storage.get(f"exports/{export}.csv").decode()
         assert ("Food" in stored, "Hushfee" in stored, "9876" in stored) == (True, False, False)
-    rt.settings.export_inline_rows = inline
     for field in admin.rows("/api/v1/fields"):
         if not field["shared"]:
             admin.change(f"/fields/{field['id']}/delete")
@@ -99,9 +97,8 @@ def test_fields_are_edited_by_their_kind_and_kept_out_of_the_audit_log(rt, admin
     assert roster(rt, "Acme") == {"ann late": ("Ann", {"Hushfee": 12.5, "Due": "2027-03-01"})}
     assert "2027-03-01" not in str(rt.db.execute("select * from audit_entries").fetchall())
     admin.sign_in()
-    admin.submit("/admin/do/creators/1", field="Due", value="")
-    admin.submit("/admin/do/creators/1", field="Niche", value="Cars")
-    admin.submit("/admin/do/creators/1", renames="true", name="")
+    boxes = {"was.name": "Ann", "was.field.Due": "2027-03-01", "field.Niche": "Cars"}
+    admin.submit("/admin/do/creators/1", whole_form="true", **boxes)
     assert roster(rt, "Acme") == {"ann late": (None, {"Hushfee": 12.5, "Niche": "Cars"})}
 
 

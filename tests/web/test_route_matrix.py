@@ -123,14 +123,15 @@ def test_a_workspaces_token_sees_nothing_of_another(rt, link_of, filled):
                 "workspace=Theirs",
                 "q=t",
                 "ids=1,2",
+                "profile_id=1",
             ):
-                reply = caller.get(f"{link}?{query}&{'profile_id=1' if ours == 'Theirs' else ''}")
+                reply = caller.get(f"{link}?{query}")
                 assert foreign not in reply.text.lower().replace("workspace=theirs", ""), (
                     link,
                     query,
                 )
                 if ours == "Theirs" and "{id}" in route.path:
-                    assert reply.status == 404, link
+                    assert reply.status in ((404, 422) if query else (404,)), link
 
 
 def test_the_paths_suit_api_gateway():

@@ -96,5 +96,5 @@ def test_an_admin_makes_a_shortlist_and_changes_it(new_page, tmp_path, width, sc
         page.get_by_text("Would set Niche").wait_for()
         look("question")
         page.get_by_role("button", name="Confirm").click()
-        page.get_by_text("Set Niche for the creators of 3 profiles in Acme.").wait_for()
+        page.get_by_text("Set Niche for the creators of 3 profiles in Acme.", exact=True).wait_for()
         assert page.get_by_role("cell", name="Luxury").count() == 3
