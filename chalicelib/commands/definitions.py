@@ -3,7 +3,7 @@
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, BinaryIO
 
 LAMBDA_SECONDS = 900
@@ -53,6 +53,16 @@ DRY_RUN = Option("--dry-run", "Report what would happen and write nothing.", boo
 YES = Option("--yes", "Do not ask for confirmation.", bool)
 FORMAT = Option("--format", "How to print the rows.", ("table", "csv", "json"), "table")
 FILE_FORMAT = Option("--format", "The form of the output.", ("csv", "json"), "csv")
+WHOSE = (
+    Option("--workspace", "Only this workspace."),
+    Option(
+        "--filter", "The parameters of a list's address, such as 'min_followers=50000&country=DE'."
+    ),
+)
+PERIOD = (
+    Option("--from", "The first day (UTC) of reading or publishing.", date),
+    Option("--to", "The last day.", date),
+)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Instagram"""
 
-from chalicelib.commands.definitions import FILE_FORMAT, Command, Option
+from chalicelib.commands.definitions import FILE_FORMAT, PERIOD, WHOSE, Command, Option
 
 COMMANDS = (
     Command(
@@ -22,7 +22,7 @@ COMMANDS = (
         "posts:export",
         "commands.instagram:export_posts",
         "Print each Instagram post with its newest counts.",
-        (FILE_FORMAT,),
+        (*WHOSE, *PERIOD, FILE_FORMAT),
         exclusive=False,
         requestable=False,
     ),
