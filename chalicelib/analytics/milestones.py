@@ -9,8 +9,16 @@ _FURTHEST_DAYS = 3650
 
 def next_milestone(followers: int) -> int:
     """The next number with one significant digit, from 100: 15,420 gives 20,000."""
-    step: int = 10 ** max(len(str(followers)) - 1, 2)
-    return (followers // step + 1) * step
+    return last_milestone(followers) + _step(followers)
+
+
+def last_milestone(followers: int) -> int:
+    """15,420 gives 10,000, and anything under 100 gives 0."""
+    return followers - followers % _step(followers)
+
+
+def _step(followers: int) -> int:
+    return int(10 ** max(len(str(followers)) - 1, 2))
 
 
 def projected_date(followers: int, read_on: date, gain: float, in_days: int) -> date | None:

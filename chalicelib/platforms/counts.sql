@@ -13,3 +13,9 @@ returns bigint language sql immutable as $$
     select case when p_platform = 'youtube' and p_count = 'followers_count' and p_value >= 1000
         then (10::numeric ^ (length(trunc(p_value)::text) - 3))::bigint end
 $$;
+
+-- The count that says how much a profile has published.
+create or replace function content_count(p_platform platform) returns text
+language sql immutable as $$
+    select case p_platform when 'youtube' then 'video_count' else 'post_count' end
+$$;

@@ -55,7 +55,7 @@ begin
     where social_profile_id in (p_from, p_into);
     perform merge_rosters(p_from, p_into);
     perform merge_readings(p_from, p_into, p_now), merge_watchers(p_from, p_into),
-        move_posts(v_from.platform, p_from, p_into);
+        move_posts(v_from.platform, p_from, p_into), move_events(p_from, p_into);
     update earlier_handles set social_profile_id = p_into where social_profile_id = p_from;
     -- `storage:retry-deletions` deletes the picture, and the next reading copies the right one.
     insert into undeleted_files select v_from.thumbnail_path, p_now

@@ -9,6 +9,7 @@ from chalicelib.core.errors import UsageError
 from chalicelib.core.settings.admin import AdminSettings
 from chalicelib.core.settings.collectors import CollectorSettings
 from chalicelib.core.settings.daily import DailySettings
+from chalicelib.core.settings.events import EventSettings
 from chalicelib.core.settings.health import HealthSettings
 from chalicelib.core.settings.instagram import InstagramSettings
 from chalicelib.core.settings.installation import InstallationSettings
@@ -21,6 +22,7 @@ _S = TypeVar("_S", bound=BaseSettings)
 class Settings(
     BaseSettings,
     AdminSettings,
+    EventSettings,
     DailySettings,
     VideoSettings,
     YouTubeSettings,

@@ -8,17 +8,18 @@ from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
+from chalicelib.analytics.periods import LONGEST_LINE_DAYS
 from chalicelib.web.browser import formats
 
 Tick = tuple[float, str]
 
-_LONGEST_LINE_DAYS = 35
 _NEIGHBOURS = 3
 
 
 class Series(NamedTuple):
     name: str
     points: Sequence[tuple[date, float | None]]  # Oldest first.
+    is_unbroken: bool = False  # Its points are samples of a known line, and not readings.
 
 
 class Mark(NamedTuple):
@@ -38,6 +39,7 @@ class Chart:
     y_ticks: list[Tick]
     lines: Sequence[Line] = ()
     bars: Sequence[Mark] = ()
+    flags: Sequence[Tick] = ()  # Days on which something happened.
 
 
 def _scale(low: float, high: float, finest: float) -> tuple[Callable[[float], float], list[float]]:
@@ -74,12 +76,14 @@ def _after_gaps(days: Sequence[date]) -> set[date]:
     def is_gap(at: int) -> bool:
         sides = (waits[max(at - _NEIGHBOURS, 0) : at], waits[at + 1 : at + 1 + _NEIGHBOURS])
         usual = max((median_high(side) for side in sides if side), default=waits[at])
-        return waits[at] > min(1.5 * usual, _LONGEST_LINE_DAYS)
+        return waits[at] > min(1.5 * usual, LONGEST_LINE_DAYS)
 
     return {day for at, day in enumerate(days[1:]) if is_gap(at)}
 
 
-def line_chart(series: Sequence[Series], last: date, unit: str = "") -> Chart | None:
+def line_chart(
+    series: Sequence[Series], last: date, unit: str = "", flags: Sequence[tuple[date, str]] = ()
+) -> Chart | None:
     """From the first value to the day `last`. None if there is no value to draw."""
     known = [(day, value) for each in series for day, value in each.points if value is not None]
     if not known:
@@ -99,7 +103,7 @@ def line_chart(series: Sequence[Series], last: date, unit: str = "") -> Chart | 
         after_gaps, previous = _after_gaps([day for day, _ in each.points]), None
         for day, value in each.points:
             if value is not None:
-                if previous is None or day in after_gaps:
+                if previous is None or (day in after_gaps and not each.is_unbroken):
                     stretches.append([])
                 text = f"{formats.day(day)}: {formats.number(value, 2)}{unit}"
                 stretches[-1].append(Mark(across(day), height(value), text))
@@ -112,6 +116,7 @@ def line_chart(series: Sequence[Series], last: date, unit: str = "") -> Chart | 
         [(across(day), f"{day.day} " * (days <= 400) + day.strftime(form)) for day in marked],
         list(zip(map(height, ticks), _labels(ticks, unit), strict=True)),
         lines=[line(each) for each in series],
+        flags=[(across(day), f"{formats.day(day)}: {text}") for day, text in flags if 0 <= across(day) <= 100],
     )
 
 
