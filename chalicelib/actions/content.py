@@ -10,6 +10,7 @@ from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import profiles_in_sight
+from chalicelib.analytics.content import shelves
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model, ShortText
@@ -98,6 +99,9 @@ def content_of(rt: Runtime, profiles: Composable, filters: ContentFilter) -> Que
     """`profiles` is a query with an `id` column. It alone limits what is seen."""
     if filters.since and filters.until and filters.since > filters.until:
         raise UsageError("until: The period ends before it starts.")
+    kinds = [kind for kind in kinds_of(filters.platform) if filters.kind in (None, kind)]
+    if not kinds:
+        raise UsageError(f"kind: There is no {filters.kind} on {filters.platform}.")
     figure = _RANKED_BY[filters.order]
     content = Query(
         Content,
@@ -105,11 +109,14 @@ def content_of(rt: Runtime, profiles: Composable, filters: ContentFilter) -> Que
         _CONTENT.format(profiles=profiles),
         f"{figure} desc, id desc",
         details=_DETAILS,
-        split_by=("kind", _kinds(filters)),
+        split_by=("shelf", shelves.holding(kinds, filters.since, rt.today())),
     )
     content = content.where(f"{figure} is not null").only(profile_id=filters.profile_id)
     if filters.since:
-        content = content.where("published_at >= %(since)s::date", since=filters.since)
+        # The subquery hides the day from the planner, which would not guess that most of a young
+        # shelf matches, and would sort the shelf. With both ends hidden it would guess worse.
+        since = "%(since)s::date" if filters.until else "(select %(since)s::date)"
+        content = content.where(f"published_at >= {since}", since=filters.since)
     if filters.until:
         content = content.where("published_at < %(until)s::date + 1", until=filters.until)
     return content
@@ -138,9 +145,5 @@ def is_behind(viewer: Viewer, workspace: str | None) -> bool:
     return bool(scalar(viewer.rt.db, query.as_string()))
 
 
-def _kinds(filters: ContentFilter) -> list[Kind]:
-    platforms = [filters.platform] if filters.platform else list(KINDS)
-    kinds = [kind for each in platforms for kind in KINDS[each] if filters.kind in (None, kind)]
-    if not kinds:
-        raise UsageError(f"kind: There is no {filters.kind} on {filters.platform}.")
-    return kinds
+def kinds_of(platform: Platform | None) -> list[Kind]:
+    return [kind for each, kinds in KINDS.items() if platform in (None, each) for kind in kinds]
