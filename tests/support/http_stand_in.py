@@ -9,7 +9,7 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.replies, self.requests = {}, []
+        self.replies, self.requests, self.headers = {}, [], []
 
     def handle_error(self, request, client_address):
         """Clients hang up on purpose."""
@@ -19,6 +19,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.path, sent))
+        self.server.headers.append(self.headers)
         status, headers, body = self.server.replies.get(self.path.split("?")[0], (404, {}, b""))
         self.send_response(status)
         for name, value in headers.items():
@@ -33,8 +34,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def stand_in():
+def stand_in(tls=None):
     with StandIn() as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

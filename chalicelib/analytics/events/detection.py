@@ -1,4 +1,4 @@
-"""Finds events by comparing each profile with how it was last seen, so storing a reading pays nothing."""
+"""Finds events by comparing each profile with how it was last seen. Collectors pay nothing."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -11,13 +11,12 @@ from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.work.run import Run
 
+# The name and the privacy change only with a reading.
 _CHANGED = """
     select array(select id from present_standings present
         left join event_baselines seen on seen.social_profile_id = present.id
-        where (present.read_at, present.is_private, present.is_missing, present.has_lost_handle,
-                present.handle, present.title)
-            is distinct from (seen.read_at, seen.is_private, seen.is_missing, seen.has_lost_handle,
-                seen.handle, seen.title)
+        where (present.read_at, present.is_missing, present.has_lost_handle, present.handle)
+            is distinct from (seen.read_at, seen.is_missing, seen.has_lost_handle, seen.handle)
         order by id)
 """
 
@@ -94,6 +93,9 @@ def _news_of(rt: Runtime, profile_id: int) -> Iterator[News]:
     if old.is_missing and new.read_at == old.read_at:
         # An admin's new handle ends the mark, but only a reading shows that the profile is back.
         new = new._replace(is_missing=True)
+    # A reading that lacks a detail does not say that it has changed.
+    is_private = old.is_private if new.is_private is None else new.is_private
+    new = new._replace(is_private=is_private, title=new.title or old.title)
     rt.db.execute(_REMEMBER, [profile_id, *new])
     yield from rules.standing_news(old, new, rt.now())
     if new.read_at != old.read_at:

@@ -84,7 +84,7 @@ def standing_news(old: Standing, new: Standing, now: datetime) -> Iterator[News]
 
 
 def count_news(readings: Sequence[Reading], limits: EventSettings) -> Iterator[News]:
-    """About the last of the readings, which are in order. A milestone may be an old one regained."""
+    """About the last of these readings. A milestone may be an old one that is regained."""
     if len(readings) < 2 or readings[-1].is_imported:
         return
     before, after = readings[-2:]

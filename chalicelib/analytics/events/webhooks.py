@@ -17,6 +17,7 @@ from chalicelib.core.database import scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.runtime import Runtime
 from chalicelib.work import tasks
+from chalicelib.work.alerts import sync_alerts
 
 Pace = Literal["at_once", "daily", "weekly"]
 
@@ -31,7 +32,9 @@ _SET = """
         url = excluded.url, pace = excluded.pace, failures = 0, error = null, retry_at = null
 """
 
-_READY = "select workspace_id, pace from workspace_webhooks where retry_at is null or retry_at <= %s"
+_READY = (
+    "select workspace_id, pace from workspace_webhooks where retry_at is null or retry_at <= %s"
+)
 
 _HOLD = """
     select name, url, signing_secret, pace, failures
@@ -57,6 +60,11 @@ _FAILED = """
     where workspace_id = %s
 """
 
+_FAILING = """
+    select id::text, format('The webhook of %s fails, and its events wait. %s', name, error)
+    from workspace_webhooks join workspaces on id = workspace_id where failures >= 3
+"""
+
 
 def set_webhook(rt: Runtime, workspace_id: int, url: str, pace: Pace) -> None:
     public_http.checked_url(url, rt.settings.webhook_allowed_networks)
@@ -69,6 +77,7 @@ def remove_webhook(rt: Runtime, workspace_id: int) -> bool:
 
 
 def queue_messages(rt: Runtime) -> int:
+    sync_alerts(rt, "workspace_webhook:", "warning", dict(rt.db.execute(_FAILING).fetchall()))
     due = [
         {"workspace_id": workspace_id}
         for workspace_id, pace in rt.db.execute(_READY, [rt.now()]).fetchall()

@@ -17,7 +17,9 @@ COMMANDS = (
             Option("--from", "The first day (UTC); by default 30 days before the last.", date),
             _TO,
             Option("--platform", "Only this platform.", ("instagram", "youtube")),
-            Option("--order", "By handle, or the largest gain first.", ("handle", "change"), "handle"),
+            Option(
+                "--order", "By handle, or the largest gain first.", ("handle", "change"), "handle"
+            ),
             FORMAT,
         ),
         exclusive=False,

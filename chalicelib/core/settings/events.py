@@ -16,7 +16,10 @@ class EventSettings(BaseModel):
     )
     event_surge_min_followers: int = Field(50, ge=1, description="Nor is one of fewer followers.")
     webhook_digest_hour: int = Field(
-        8, ge=0, le=23, description="The hour (UTC) of daily digests, and on Mondays of weekly ones."
+        8,
+        ge=0,
+        le=23,
+        description="The hour (UTC) of daily digests, and on Mondays of weekly ones.",
     )
     webhook_allowed_networks: Annotated[tuple[IPvAnyNetwork, ...], BeforeValidator(split_words)] = (
         Field(

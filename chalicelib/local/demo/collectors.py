@@ -2,6 +2,7 @@
 
 import random
 import time
+from datetime import datetime
 from typing import Any
 
 import requests
@@ -35,7 +36,7 @@ class SimulatedCollector:
         elif random.random() < self._failure_rate:
             self._fail(job, *random.choice(_FAULTS))
         else:
-            self._post(f"{job['id']}/complete", {"result": _result_of(handle)})
+            self._post(f"{job['id']}/complete", {"result": result_of(handle, system_clock())})
 
     def _fail(self, job: dict[str, Any], code: str, message: str) -> None:
         self._post(f"{job['id']}/fail", {"error_code": code, "error_message": message})
@@ -45,9 +46,9 @@ class SimulatedCollector:
         return self._http.post(url, json=body, timeout=30).json()
 
 
-def _result_of(handle: str) -> dict[str, Any]:
+def result_of(handle: str, read_at: datetime) -> dict[str, Any]:
     """The account that Meta's stand-in shows, as the extension would report it."""
-    account = accounts.invent(handle, system_clock(), posts=12)
+    account = accounts.invent(handle, read_at, posts=12)
     return {
         "handle": handle,
         "canonical_url": f"https://www.instagram.com/{handle}/",

@@ -1,19 +1,25 @@
 """Gives the demo its ninety days, by running Postbox's own code with the clock set back."""
 
+import io
 import random
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
 
+from psycopg.types.json import Jsonb
+
 from chalicelib.access.guard import Caller
 from chalicelib.access.tokens import COMMAND_LINE_USER
+from chalicelib.analytics.events.detection import detect_changes
 from chalicelib.collectors.jobs import Priority, queue_profiles
 from chalicelib.core.clock import system_clock
+from chalicelib.core.console import Console
 from chalicelib.core.runtime import Runtime
 from chalicelib.imports.backfill import import_history
 from chalicelib.imports.history import Reading
-from chalicelib.local.demo import creators
+from chalicelib.local.demo import creators, stories
+from chalicelib.local.demo.collectors import result_of
 from chalicelib.local.instagram import accounts
 from chalicelib.local.youtube.resources import stats_resource
 from chalicelib.local.youtube.world import Channel, World
@@ -27,6 +33,7 @@ from chalicelib.platforms.youtube.related.search import request_related
 from chalicelib.platforms.youtube.videos.storing import read_details, store_counts
 from chalicelib.platforms.youtube.videos.sync import request_sync
 from chalicelib.work import claims
+from chalicelib.work.run import Run
 
 DAYS = 90
 VIDEO_DAYS = 30
@@ -50,6 +57,7 @@ def invent(today: Runtime, clock: DemoClock, world: World, collector_tokens: lis
     with closing(rt.database):
         rt.db.execute("set synchronous_commit = off")  # The demo's data ends with its process.
         _import_readings(rt, clock, channels)
+        _read_day_by_day(rt, clock)
         _read_channels(rt, clock, channels)
         _send_requests(rt, clock, collector_tokens)
         _read_instagram(rt, clock)
@@ -83,8 +91,12 @@ def _reading_times(handle: str) -> list[datetime]:
 
 def _instagram_history(handle: str) -> Iterator[Reading]:
     for time in _reading_times(handle):
+        age = (system_clock() - time).days
+        if age <= stories.LIVE_DAYS and handle in stories.LIVE_HANDLES:
+            return
         account = accounts.invent(handle, time, posts=0)
-        counts = [account["followers_count"], account["follows_count"], account["media_count"]]
+        followers = stories.followers(handle, age, account["followers_count"])
+        counts = [followers, account["follows_count"], account["media_count"]]
         yield Reading(0, Link("instagram", handle), time.date(), [*counts, None, None])
 
 
@@ -94,6 +106,17 @@ def _channel_history(channel: Channel) -> Iterator[Reading]:
         views = sum(video.views(time) for video in videos)
         counts = [channel.subscribers_at(time), None, None, len(videos), views]
         yield Reading(0, Link("youtube", channel.id), time.date(), counts)
+
+
+def _read_day_by_day(rt: Runtime, clock: DemoClock) -> None:
+    for age in range(stories.LIVE_DAYS, 0, -1):
+        clock.set_back = timedelta(days=age)
+        for handle in stories.LIVE_HANDLES:
+            result = result_of(handle, clock()) | stories.details(handle, age)
+            result["followers_count"] = stories.followers(handle, age, result["followers_count"])
+            store = "select store_result('instagram', %s, null, %s, %s)"
+            rt.db.execute(store, [handle, Jsonb(result), clock()])
+        detect_changes(Run(rt, Console(io.StringIO(), io.StringIO())))
 
 
 def _read_channels(rt: Runtime, clock: DemoClock, channels: list[Channel]) -> None:

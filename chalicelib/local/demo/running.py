@@ -22,7 +22,7 @@ from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.core.settings import Settings, from_environment
-from chalicelib.local.demo import creators, past
+from chalicelib.local.demo import creators, past, stories
 from chalicelib.local.demo.collectors import SimulatedCollector
 from chalicelib.local.instagram.server import StandIn as InstagramStandIn
 from chalicelib.local.isolation import forget_own_settings
@@ -91,9 +91,14 @@ def _prepare(clock: past.DemoClock, world: World, rt: Runtime, url: str) -> str:
     _run(rt, "content:refresh")
     _run(rt, "youtube:aggregate-publishing-stats")
     _run(rt, "youtube:aggregate-video-stats-tracking", backfill=True)
+    _run(rt, "content:refresh")
+    _run(rt, "events:detect")
     _run(rt, "social:queue-daily-instagram")
     spare = creators.SPARE_HANDLES
     _import(rt, [*spare[:8], "personal_diary.synthetic", "gone_away.synthetic", "p/not-a-profile"])
+    for place, workspace in enumerate(past.WORKSPACES[:2]):
+        sheet = stories.roster_sheet(creators.INSTAGRAM_HANDLES[place::2])
+        _run(rt, "watchers:import", file=sheet, workspace=workspace)
     _leave_a_dead_task(rt)
     for name, habits in _COLLECTORS.items():
         _repeat(SimulatedCollector(url, issued[name], *habits).work, 0)

@@ -116,7 +116,11 @@ def line_chart(
         [(across(day), f"{day.day} " * (days <= 400) + day.strftime(form)) for day in marked],
         list(zip(map(height, ticks), _labels(ticks, unit), strict=True)),
         lines=[line(each) for each in series],
-        flags=[(across(day), f"{formats.day(day)}: {text}") for day, text in flags if 0 <= across(day) <= 100],
+        flags=[
+            (across(day), f"{formats.day(day)}: {text}")
+            for day, text in flags
+            if 0 <= across(day) <= 100
+        ],
     )
 
 

@@ -55,7 +55,9 @@ def compare(visit: Visit) -> Response:
     chosen = _still_there(visit, ids)
     spans = [count_over(rt, each.id, filters.metric, first, last) for each in chosen]
     # A profile with a single reading has no line, and must not cut the others' short.
-    start = max((span.start_date for span in spans if span and span.change is not None), default=first)
+    start = max(
+        (span.start_date for span in spans if span and span.change is not None), default=first
+    )
     compared = [_from_day(visit, each, filters.metric, start, last) for each in chosen]
     edge = min(last, rt.today())
     search = profiles.ProfileFilter(q=filters.q, state=None if filters.q else "tracked")

@@ -11,10 +11,11 @@ from chalicelib.web.declared import (
     importing,
     operating,
     readings,
+    reports,
     roster,
 )
 
 SUBJECTS = tuple(
     module.SUBJECT
-    for module in (creators, content, readings, identity, roster, importing, operating)
+    for module in (creators, content, reports, readings, identity, roster, importing, operating)
 )

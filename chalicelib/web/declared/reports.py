@@ -11,7 +11,9 @@ SUBJECT = Subject(
     for_admins=(Read("show_webhook", "/workspaces/{id}/webhook", "actions.events:show_webhook"),),
     changes=(
         Change("set_webhook", "/workspaces/{id}/webhook", "actions.events:set_webhook"),
-        Change("remove_webhook", "/workspaces/{id}/webhook/delete", "actions.events:remove_webhook"),
+        Change(
+            "remove_webhook", "/workspaces/{id}/webhook/delete", "actions.events:remove_webhook"
+        ),
     ),
     reader_pages=(Page("/report", "report_pages:report"), Page("/events", "report_pages:feed")),
 )

@@ -38,6 +38,8 @@ def pages_of(demo):
         *(f"queue/{job}", "queue?status=finished", "commands/youtube:calculate-video-scores"),
         *("command-requests/1", "compare?ids=1,2,3,4&scale=percent", "sign-in", "imports/999"),
         "workspaces/1",
+        *("report?workspace=Food+and+travel", "events?workspace=Prospects"),
+        "compare?ids=1,2,3,4&scale=count",
         *("content?order=outlier", f"videos/{video}"),
         "leaderboards?metric=followers_growth_7d_percent",
     )
