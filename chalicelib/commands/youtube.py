@@ -1,8 +1,10 @@
 """The commands that print YouTube's quota, videos and related channels."""
 
+from typing import Any
+
 from chalicelib.actions import youtube_status, youtube_videos
 from chalicelib.actions.scope import command_line
-from chalicelib.commands.exporting import export
+from chalicelib.commands.exporting import chosen_rows, export
 from chalicelib.core.refusals import validated
 from chalicelib.core.rows import write_rows
 from chalicelib.platforms.youtube.api.keys import configured_keys, youtube_is_off
@@ -28,8 +30,8 @@ def show_quota(run: Run, format: str) -> None:
             run.console.note(f"Key {place} ({key.fingerprint}) is disabled: {reason}.")
 
 
-def export_videos(run: Run, format: str) -> None:
-    listing = youtube_videos.list_videos(command_line(run.rt), youtube_videos.VideoFilter())
+def export_videos(run: Run, format: str, **options: Any) -> None:
+    listing = chosen_rows(run, youtube_videos.list_videos, youtube_videos.VideoFilter, **options)
     columns = (
         "video_id",
         "title",
@@ -45,7 +47,9 @@ def export_videos(run: Run, format: str) -> None:
         "removed_at",
         *("outlier_basis", "outlier_age_days", "url", "handle", "profile_title", "profile_url"),
     )
-    export(run, format, listing.ordered_by("id"), columns, sized_like="youtube_videos")
+    # A filter is applied channel by channel, so that is the order in which its rows come cheaply.
+    listing = listing if options["workspace"] or options["filter"] else listing.ordered_by("id")
+    export(run, format, listing, columns, sized_like="youtube_videos")
 
 
 def mark_short(run: Run, video_id: str, mark: str) -> None:
