@@ -11,7 +11,8 @@ from pydantic import Field
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.periods import Period
-from chalicelib.actions.profiles import ProfileFilter, list_profiles
+from chalicelib.actions.profile_filters import ProfileCriteria
+from chalicelib.actions.profile_matching import matching_profiles
 from chalicelib.analytics.periods import LONGEST_LINE_DAYS
 from chalicelib.core.fields import Model
 from chalicelib.core.runtime import Runtime
@@ -22,9 +23,14 @@ Order = Literal["handle", "change"]
 _USUAL_DAYS = 30
 _MOST_CHART_STEPS = 31
 _FEWEST_CHART_STEPS = 4
-_CHART_COUNTS = 30_000  # Each day on the chart costs a count of every profile.
+_CHART_COUNTS = 10_000  # Each day on the chart costs a count of every profile.
 
-_CHOSEN = SQL("select * from social_profiles p where id = any({ids}::bigint[]) and is_visible(p)")
+# The filter is applied once, so that all parts of a report cover the same profiles.
+_IDS = SQL("""
+    select count(*), coalesce(array_agg(id), '{{}}')::text from social_profiles p
+    where is_visible(p) and id in (select id from ({profiles}) matching)
+""")
+_CHOSEN = SQL("select * from social_profiles where id = any({ids}::bigint[])")
 
 _BY_HANDLE = SQL("""
     select id as profile_id, coalesce(handle, external_id, '') as place from ({profiles}) p
@@ -76,7 +82,7 @@ _FOLLOWERS_BY_DAY = SQL("""
 """)
 
 
-class ReportFilter(ProfileFilter, Period):
+class ReportFilter(ProfileCriteria, Period):
     order: Order = Field("handle", description="`change` puts the largest gain first.")
 
 
@@ -135,13 +141,10 @@ class Summary(Model):
 @dataclass
 class Report:
     rt: Runtime
-    profile_ids: list[int]
+    profiles: Composable
+    size: int
     first: date
     last: date
-
-    @property
-    def profiles(self) -> Composable:
-        return _CHOSEN.format(ids="{" + ",".join(map(str, self.profile_ids)) + "}")
 
     @property
     def _days(self) -> dict[str, object]:
@@ -163,7 +166,7 @@ class Report:
     def followers_by_day(self) -> list[tuple[date, float]]:
         """The total on evenly spread days up to today."""
         length = max((min(self.last, self.rt.today()) - self.first).days, 0)
-        affordable = max(_CHART_COUNTS // (len(self.profile_ids) or 1), _FEWEST_CHART_STEPS)
+        affordable = max(_CHART_COUNTS // (self.size or 1), _FEWEST_CHART_STEPS)
         steps = min(affordable, _MOST_CHART_STEPS)
         days = {self.first + timedelta(days=length * step // steps) for step in range(steps + 1)}
         values = self._days | {"days": list(days), "line": LONGEST_LINE_DAYS}
@@ -173,8 +176,9 @@ class Report:
 
 def report_on(viewer: Viewer, filters: ReportFilter) -> Report:
     first, last = filters.days_covered(viewer.rt.today(), _USUAL_DAYS)
-    matching = replace(list_profiles(viewer, filters), order="id", details="select * from page")
-    return Report(viewer.rt, [id for (id,) in matching.pick(["id"])], first, last)
+    query = _IDS.format(profiles=matching_profiles(viewer, filters))
+    ((size, ids),) = viewer.rt.db.execute(query, {}, prepare=False)
+    return Report(viewer.rt, _CHOSEN.format(ids=ids), size, first, last)
 
 
 def list_report(viewer: Viewer, filters: ReportFilter) -> Query[ReportRow]:

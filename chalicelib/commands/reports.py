@@ -6,6 +6,7 @@ from typing import Any
 from psycopg.sql import SQL
 
 from chalicelib.actions import content, events, reports
+from chalicelib.actions.parameters import from_query
 from chalicelib.actions.scope import command_line
 from chalicelib.analytics.events import detection, webhooks
 from chalicelib.analytics.events.rules import News
@@ -24,8 +25,11 @@ _TRACKED = SQL("select id from social_profiles p where is_plannable(p)")
 _HIT = ("profile_id", "content_id", "title", "url", "outlier_multiple", "view_count")
 
 
-def show_report(run: Run, format: str, from_: date | None, **options: Any) -> None:
-    filters = validated(reports.ReportFilter, options | {"from": from_})
+def show_report(
+    run: Run, format: str, from_: date | None, filter: str | None, **options: Any
+) -> None:
+    given = {name: value and str(value) for name, value in (options | {"from": from_}).items()}
+    filters = from_query(reports.ReportFilter, filter, **given)
     with looking_up(f"workspace {filters.workspace}", "workspaces:list"):
         report = reports.report_on(command_line(run.rt), filters)
     rows = report.rows(filters.order)

@@ -3,6 +3,16 @@
 from datetime import timedelta
 from fractions import Fraction
 
+# The column that each order ranks by.
+FIGURES = {
+    "views": "view_count",
+    "views_gained": "views_gained",
+    "engagement": "engagement_rate",
+    "score": "score",
+    "outlier": "outlier_multiple",
+    "newest": "published_at",
+}
+
 
 def views_read(video):
     born = video.published_at.date()

@@ -7,6 +7,7 @@ import random
 import re
 from datetime import timedelta
 from fractions import Fraction
+from urllib.parse import urlencode
 
 import pytest
 
@@ -172,11 +173,22 @@ def test_the_chart_runs_from_the_total_start_to_the_total_end(rt, ours):
     assert points[-1] == (last, totals["followers_end"])
 
 
-def test_a_report_follows_the_rosters_filter_and_leaves_blocked_profiles_out(rt, admin, ours):
+def test_a_report_follows_the_rosters_filter_and_leaves_blocked_profiles_out(
+    rt, admin, command, ours
+):
     blocked, *channels = (profile for profile in ours if profile.platform == "youtube")
     admin.change(f"/profiles/{blocked.id}/block", blocked=True)
     rows = admin.rows("/api/v1/report", workspace="Ours", platform="youtube")
     assert [row["handle"] for row in rows] == [profile.handle for profile in channels]
+    niche = {"workspace": "Ours", "field.Niche": "100%"}
+    admin.change("/workspaces/2/fields", name="Niche")
+    admin.change(f"/profiles/{channels[0].id}/fields", workspace="Ours", fields={"Niche": "100%"})
+    assert admin.rows("/api/v1/report", **niche) == rows[:1]
+    assert rows_of(command, "reports:show", filter=urlencode(niche)) == rows[:1]
+    assert Client.of(rt, "read", "Ours").get("/api/v1/report", **niche).status == 422
+    page = admin.sign_in().get("/admin/report", **niche).text
+    assert "1 profile chosen by" in page
+    assert "/csv/report?field.Niche=100%25&amp;workspace=Ours" in page
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,9 @@ COMMANDS = (
             _WORKSPACE,
             Option("--from", "The first day (UTC); by default 30 days before the last.", date),
             _TO,
-            Option("--platform", "Only this platform.", ("instagram", "youtube")),
+            Option(
+                "--filter", "A filter of the roster, such as `platform=youtube&field.Niche=Food`."
+            ),
             Option(
                 "--order", "By handle, or the largest gain first.", ("handle", "change"), "handle"
             ),

@@ -16,7 +16,6 @@ from chalicelib.web.browser.visits import Visit
 _ROWS_A_PAGE = 500  # So that a client's whole roster is in one printout.
 _BEST = 5
 _EVENTS = 25
-_NOT_OF_THE_ROSTER = ("workspace", "from", "to", "order", "sort", "after")
 
 
 def usual_periods(today: date) -> list[tuple[str, date, date]]:
@@ -40,7 +39,7 @@ def report(visit: Visit) -> Response:
         "report",
         workspace=filters.workspace or visit.viewer.workspace,
         workspaces=list_workspaces(visit.viewer).first(500),
-        roster_filter={k: v for k, v in visit.query.items() if k not in _NOT_OF_THE_ROSTER},
+        roster_filter={k: v for k, v in filters.criteria().items() if k != "workspace"},
         periods=usual_periods(rt.today()),
         order=order,
         summary=shown.summary(),

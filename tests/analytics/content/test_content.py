@@ -17,17 +17,10 @@ from chalicelib.core.errors import PostboxError
 from chalicelib.platforms.content import Kind
 from tests.support import content_oracles, video_oracles
 from tests.support.admin import Client, add_profile, all_stored_text
+from tests.support.content_oracles import FIGURES
 from tests.support.videos import COUNTS, add_channel, add_video, days_ago, insert, random_channels
 
 CONTENT = "/api/v1/content"
-FIGURES = {
-    "views": "view_count",
-    "views_gained": "views_gained",
-    "engagement": "engagement_rate",
-    "score": "score",
-    "outlier": "outlier_multiple",
-    "newest": "published_at",
-}
 
 
 @pytest.fixture
@@ -49,7 +42,11 @@ def ragged_channels(rt, seed):
                 start, stop = rng.choice((0, 0, 0, 2, age - 4)), age - rng.choice((0, 0, 0, 6, 7))
                 hole, share = rng.choice(((), (), range(3, 37), range(3, 38))), rng.choice((1, 0.6))
                 readings = {
-                    days_ago(rt, age - n): (reach * abs(n + 1) // (abs(n) + 4), rng.randint(0, 99), None)
+                    days_ago(rt, age - n): (
+                        reach * abs(n + 1) // (abs(n) + 4),
+                        rng.randint(0, 99),
+                        None,
+                    )
                     for n in range(start, stop + 1)
                     if n not in hole and rng.random() < share
                 }

@@ -136,6 +136,7 @@ def test_a_profile_is_back_only_when_it_has_been_read(rt, clock, next_day, news)
 def test_a_lost_handle_is_told_to_its_workspaces(rt, next_day, news):
     next_day(external_id="1")
     assert next_day(external_id="2") == []
+    assert set_aside(rt) == [("held", "stranger")]
     decide(rt, "accept")
     assert news(workspace="Ours") == ["lost_handle"]
 
@@ -155,6 +156,7 @@ def test_a_hit_is_told_once(rt, command, news):
     rt.db.execute("update youtube_videos set published_at = %s", [rt.now() - timedelta(days=3)])
     command("content:refresh")
     assert news() == []  # A first sync has only lifetime views.
+    rt.db.execute("select ensure_video_reading_months(%s, %s)", [rt.today()] * 2)
     rt.db.execute(
         "insert into youtube_video_daily_metrics (youtube_video_id, date, view_count)"
         " select id, %s, view_count from youtube_videos",
