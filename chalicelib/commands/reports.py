@@ -22,7 +22,7 @@ _REPORT_TABLE = (
 _EVENT_TABLE = ("occurred_at", "handle", "platform", "kind", "summary")
 
 _TRACKED = SQL("select id from social_profiles p where is_plannable(p)")
-_HIT = ("profile_id", "content_id", "title", "url", "outlier_multiple", "view_count")
+_HIT = ("profile_id", "content_id", "title", "url", "outlier_multiple")
 
 
 def show_report(
@@ -55,9 +55,9 @@ def list_events(
 def detect_events(run: Run) -> None:
     rt = run.rt
     detection.detect_changes(run)
-    for profile_id, key, title, url, multiple, views in content.hits(rt, _TRACKED).pick(_HIT):
+    for profile_id, key, title, url, multiple in content.hits(rt, _TRACKED).pick(_HIT):
         summary = f"“{title or key}” has {multiple:.1f} times the usual views at its age"
-        details = {"url": url, "multiple": multiple, "view_count": views}
+        details = {"url": url, "multiple": multiple}
         with rt.db.transaction():
             hit = News("hit", key, rt.now(), summary, details)
             run.counts["events"] += detection.raise_events(rt, profile_id, [hit])

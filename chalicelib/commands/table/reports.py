@@ -2,9 +2,8 @@
 
 from datetime import date
 
-from chalicelib.commands.definitions import FORMAT, Command, Option
+from chalicelib.commands.definitions import FORMAT, WHOSE, Command, Option
 
-_WORKSPACE = Option("--workspace", "Only this workspace.")
 _TO = Option("--to", "The last day; by default today.", date)
 
 COMMANDS = (
@@ -13,12 +12,9 @@ COMMANDS = (
         "commands.reports:show_report",
         "Show each profile's start, end and change in a period.",
         (
-            _WORKSPACE,
+            *WHOSE,
             Option("--from", "The first day (UTC); by default 30 days before the last.", date),
             _TO,
-            Option(
-                "--filter", "A filter of the roster, such as `platform=youtube&field.Niche=Food`."
-            ),
             Option(
                 "--order", "By handle, or the largest gain first.", ("handle", "change"), "handle"
             ),
@@ -32,7 +28,7 @@ COMMANDS = (
         "commands.reports:list_events",
         "List what has happened to creators, the newest first.",
         (
-            _WORKSPACE,
+            Option("--workspace", "Only this workspace."),
             Option("--profile-id", "Only this profile.", int),
             Option("--kind", "Only this kind, such as `surge` or `renamed`."),
             Option("--from", "The first day (UTC); by default the earliest.", date),

@@ -79,7 +79,8 @@ def _import_readings(rt: Runtime, clock: DemoClock, channels: list[Channel]) -> 
     histories += [_channel_history(channel) for channel in channels]
     clock.set_back = timedelta(days=DAYS)
     for workspace, share in ((WORKSPACES[0], histories[::2]), (WORKSPACES[1], histories[1::2])):
-        import_history(rt, (reading for history in share for reading in history), workspace, print)
+        readings = (reading for history in share for reading in history)
+        import_history(rt, readings, workspace, lambda held_on_purpose: None)
 
 
 def _reading_times(handle: str) -> list[datetime]:
