@@ -28,7 +28,9 @@ _HIT = ("profile_id", "content_id", "title", "url", "outlier_multiple")
 def show_report(
     run: Run, format: str, from_: date | None, filter: str | None, **options: Any
 ) -> None:
-    given = {name: value and str(value) for name, value in (options | {"from": from_}).items()}
+    given = {
+        name: str(value) for name, value in (options | {"from": from_}).items() if value is not None
+    }
     filters = from_query(reports.ReportFilter, filter, **given)
     with looking_up(f"workspace {filters.workspace}", "workspaces:list"):
         report = reports.report_on(command_line(run.rt), filters)

@@ -5,8 +5,8 @@ import ssl
 from collections.abc import Mapping, Sequence
 from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address
 
-import requests.certs
 import urllib3
+from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.util import Url, parse_url
 
 from chalicelib.core.errors import PostboxError, UsageError
@@ -90,5 +90,5 @@ def _pool(scheme: str, host: str, address: str, port: int) -> urllib3.HTTPConnec
     if scheme == "http":
         return urllib3.HTTPConnectionPool(address, port)
     trusted = ssl.create_default_context()
-    trusted.load_verify_locations(requests.certs.where())
+    trusted.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
     return urllib3.HTTPSConnectionPool(address, port, ssl_context=trusted, server_hostname=host)

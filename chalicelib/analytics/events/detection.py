@@ -21,7 +21,9 @@ _CHANGED = """
 """
 
 # An erasure or a merge ends first, or else waits and takes the new events along.
-_HOLD = "select is_plannable(p) from social_profiles p where id = %s for key share"
+_HOLD = """
+    select tracking_enabled and is_visible(p) from social_profiles p where id = %s for key share
+"""
 
 _PRESENT = """
     select read_at, is_private, is_missing, has_lost_handle, handle, title

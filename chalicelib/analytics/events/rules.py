@@ -95,7 +95,7 @@ def count_news(readings: Sequence[Reading], limits: EventSettings) -> Iterator[N
     # A surge that goes on for days is one surge.
     if kind and kind != _leap(readings[:-1], limits):
         change = after.followers - before.followers
-        share = f" ({change / before.followers:+.1%})" if before.followers else ""
+        share = f" ({abs(change) / before.followers:.1%})" if before.followers else ""
         summary = (
             f"{'Gained' if change > 0 else 'Lost'} {abs(change):,} followers{share}"
             f" in {days} day{'s' * (days > 1)}"

@@ -44,6 +44,7 @@ COMMANDS = (
         "commands.reports:detect_events",
         "Find new events, and queue the webhook messages that are due.",
         schedule="*/5 * * * *",
+        heartbeat="event_detection",
     ),
 )
 

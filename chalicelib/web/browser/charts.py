@@ -110,17 +110,16 @@ def line_chart(
             previous = value
         return Line(each.name, stretches)
 
+    notes: dict[date, str] = {}
+    for day, text in flags:
+        notes[day] = f"{notes.get(day, formats.day(day))}\n{text}"
     marked = [last - timedelta(days=round(days * third / 3)) for third in (3, 2, 1, 0)]
     form = "%b %Y" if days > 400 else "%b"
     return Chart(
         [(across(day), f"{day.day} " * (days <= 400) + day.strftime(form)) for day in marked],
         list(zip(map(height, ticks), _labels(ticks, unit), strict=True)),
         lines=[line(each) for each in series],
-        flags=[
-            (across(day), f"{formats.day(day)}: {text}")
-            for day, text in flags
-            if 0 <= across(day) <= 100
-        ],
+        flags=[(across(day), text) for day, text in notes.items() if 0 <= across(day) <= 100],
     )
 
 

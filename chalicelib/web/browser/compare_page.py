@@ -93,6 +93,7 @@ def _from_day(
     if span is None or span.start_date != start:
         return Compared(profile, None, charts.Series(profile.label, []))
     filters = profiles.ReadingFilter(profile_id=profile.id, since=start, until=last)
-    counts = dict(profiles.list_readings(visit.viewer, filters).pick(["date", metric]))
+    readings = profiles.list_readings(visit.viewer, filters).pick(["date", metric])
+    counts = {row[0]: row[1] for row in readings}
     counts |= {start: span.start_value, span.end_date: span.end_value}
     return Compared(profile, span, charts.Series(profile.label, sorted(counts.items())))

@@ -1,4 +1,5 @@
 import io
+import re
 from datetime import timedelta
 
 import pytest
@@ -176,6 +177,13 @@ def test_merging_keeps_events_and_erasing_deletes_them(rt, command, next_day, ne
     erase(rt, other)
     assert news() == []
     assert "Unmistakable" not in all_stored_text(rt)
+
+
+def test_a_profiles_chart_marks_the_day_of_its_events(rt, next_day):
+    next_day(61_000)
+    page = Client.of(rt).sign_in().get("/admin/social-profiles/1").text
+    (flag,) = re.findall(r'class="flag"><title>([^<]*)', page)
+    assert flag == "12 Mar 2027\nReached 60,000 followers\nGained 8,980 followers (17.3%) in 1 day"
 
 
 def test_a_token_sees_only_its_workspaces_events(rt, next_day):
