@@ -11,12 +11,13 @@ from urllib.parse import urlencode
 
 import pytest
 
-from chalicelib.actions import reports
+from chalicelib.actions import exports, reports
 from chalicelib.actions.erasure import erase
 from chalicelib.actions.scope import command_line
 from tests.support.admin import Client, add_profile
 from tests.support.boards import Profile, store
 from tests.support.corrections import ago, rows_of
+from tests.support.tasks import drain_tasks
 
 PERIODS = [(30, 0), (100, 40), (7, 7), (61, 60), (400, -5), (300, 250)]
 
@@ -189,6 +190,19 @@ def test_a_report_follows_the_rosters_filter_and_leaves_blocked_profiles_out(
     page = admin.sign_in().get("/admin/report", **niche).text
     assert "1 profile chosen by" in page
     assert "/csv/report?field.Niche=100%25&amp;workspace=Ours" in page
+
+
+def test_a_workspaces_token_gets_no_other_report_nor_a_wider_stored_file(rt, ours):
+    client = Client.of(rt, "read", "Ours")
+    browser = Client(rt, client.token).sign_in()
+    for path in ("/api/v1/report", "/api/v1/report/totals", "/admin/report", "/admin/csv/report"):
+        caller = client if path.startswith("/api") else browser
+        assert caller.get(path, workspace="Theirs").status == 404
+    query = {"format": "csv", "from": ago(rt, 90), "to": ago(rt, 50), "platform": "youtube"}
+    export = client.get("/api/v1/report", background="true", **query).json["id"]
+    drain_tasks(rt, "admin")
+    stored = rt.storage.get(exports.storage_key(export)).decode()
+    assert stored == client.get("/api/v1/report", **query).text
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def demo(tmp_path_factory):
 def pages_of(demo):
     channel = demo.rows("/api/v1/profiles?state=pro")[0]["id"]
     video = demo.rows("/api/v1/content?order=outlier&platform=youtube")[0]["content_id"]
-    job = demo.rows("/api/admin/jobs")[-1]["id"]
+    job = demo.rows("/api/admin/jobs?status=finished")[-1]["id"]
     demo.http.post(f"{demo.url}/api/admin/command-requests", json={"command": "collectors:list"})
     plain = [r.path for r in ROUTES if r.function.startswith("web.browser.") and "{" not in r.path]
     details = (
