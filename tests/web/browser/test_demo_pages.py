@@ -18,7 +18,7 @@ LOOKS = {
 }
 
 _UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
-    .filter((field) => !field.labels.length).length"""
+    .filter((field) => !field.labels.length && !field.ariaLabel).length"""
 
 
 @pytest.fixture(scope="module")
