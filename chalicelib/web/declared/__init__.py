@@ -12,10 +12,21 @@ from chalicelib.web.declared import (
     importing,
     operating,
     readings,
+    reports,
     roster,
 )
 
 SUBJECTS = tuple(
     module.SUBJECT
-    for module in (content, creators, failures, identity, importing, operating, readings, roster)
+    for module in (
+        content,
+        creators,
+        failures,
+        identity,
+        importing,
+        operating,
+        readings,
+        reports,
+        roster,
+    )
 )

@@ -18,7 +18,7 @@ LOOKS = {
 }
 
 _UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
-    .filter((field) => !field.labels.length).length"""
+    .filter((field) => !field.labels.length && !field.ariaLabel).length"""
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def demo(tmp_path_factory):
 def pages_of(demo):
     channel = demo.rows("/api/v1/profiles?state=pro")[0]["id"]
     video = demo.rows("/api/v1/content?order=outlier&platform=youtube")[0]["content_id"]
-    job = demo.rows("/api/admin/jobs")[-1]["id"]
+    job = demo.rows("/api/admin/jobs?status=finished")[-1]["id"]
     demo.http.post(f"{demo.url}/api/admin/command-requests", json={"command": "collectors:list"})
     plain = [r.path for r in ROUTES if r.function.startswith("web.browser.") and "{" not in r.path]
     details = (
@@ -38,6 +38,8 @@ def pages_of(demo):
         *(f"queue/{job}", "queue?status=finished", "commands/youtube:calculate-video-scores"),
         *("command-requests/1", "compare?ids=1,2,3,4&scale=percent", "sign-in", "imports/999"),
         "workspaces/1",
+        *("report?workspace=Food+and+travel", "events?workspace=Prospects"),
+        "compare?ids=1,2,3,4&scale=count",
         *("content?order=outlier", f"videos/{video}"),
         "leaderboards?metric=followers_growth_7d_percent",
     )
