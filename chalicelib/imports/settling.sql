@@ -57,7 +57,13 @@ begin
     where id = p_run;
 end $$;
 
--- A workspace's boards do not wait for an import's slowest row.
+-- A workspace's boards do not wait for an import's slowest row. They are rebuilt at once when its
+-- count reaches a power of two, and otherwise after a pause.
+create or replace trigger import_doubled after update of done on import_runs
+    for each row
+    when (new.done > old.done and (new.done # old.done) > old.done and new.finished_at is null)
+    execute function request_board_refresh();
+
 create or replace trigger import_advanced after update of done on import_runs
     for each row when (new.done > old.done and new.finished_at is null)
     execute function request_board_refresh();
@@ -102,6 +108,17 @@ begin
         if new.status = 'completed' then
             perform settle_import_items(
                 new.source, jsonb_build_object(new.handle, profile_id), null, null, new.finished_at);
+        elsif new.status = 'failed'
+            and new.error_code not in ('not_found', 'rate_limited', 'attempts_exhausted')
+            and not exists (
+                select from collector_jobs
+                where source = new.source and status = 'failed' and handle = new.handle
+                  and finished_at >= new.finished_at - interval '24 hours' and id <> new.id)
+        then
+            -- Only a 404 phrase ended the job, so planning queues its items once more.
+            perform pg_advisory_xact_lock(hashtext('postbox import settling'));
+            perform mark_import_items(
+                new.source, array[new.handle], 'deferred', new.error_code, new.error_message);
         else
             perform settle_import_items(
                 new.source, jsonb_build_object(new.handle, profile_id),

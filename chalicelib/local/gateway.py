@@ -10,7 +10,7 @@ from urllib.parse import parse_qs
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from chalice.app import Chalice, CORSConfig
-from chalice.local import RouteMatcher
+from chalice.local import MatchResult, RouteMatcher
 from werkzeug.wsgi import wrap_file
 
 from chalicelib.core.errors import Refusal
@@ -49,14 +49,23 @@ class Gateway:
         start(f"{status.value} {status.phrase}", headers)
         return [] if environ["REQUEST_METHOD"] == "HEAD" else content
 
+    def _match(self, path: str) -> MatchResult | None:
+        try:
+            return self._routes.match_route("/" + path.lstrip("/"))
+        except ValueError:
+            return None
+
     def _reply(self, environ: WSGIEnvironment) -> dict[str, Any]:
         # The raw path: like API Gateway, this matches and passes on segments without decoding.
         path = environ["REQUEST_URI"].partition("?")[0]
-        try:
-            match = self._routes.match_route("/" + path.lstrip("/"))
-        except ValueError:
-            raise Refusal(404, "not_found", "There is no such endpoint.") from None
-        method, entries = environ["REQUEST_METHOD"], self._app.routes[match.route]
+        method, match = environ["REQUEST_METHOD"], self._match(path)
+        is_served = match and method in self._app.routes[match.route]
+        if not is_served and method == "GET" and path.startswith("/admin/"):
+            path = "/admin/unknown"  # A person gets a page, where a program gets JSON.
+            match = self._match(path)
+        if match is None:
+            raise Refusal(404, "not_found", "There is no such endpoint.")
+        entries = self._app.routes[match.route]
         if method not in entries:
             return _other_method(method, entries)
         if int(environ.get("CONTENT_LENGTH") or 0) > MAX_REQUEST_BYTES:

@@ -1,5 +1,6 @@
 """One collector's word that a profile is gone is checked."""
 
+import io
 from datetime import timedelta
 
 import pytest
@@ -88,3 +89,14 @@ def test_a_job_that_only_a_404_phrase_ended_is_planned_once_more(rt, clock, comm
         clock.advance(hours=1)
     assert planned == [1, 1, 0]
     assert scalar(rt.db, "select not_found_days from social_profiles") == 0
+
+
+def test_an_import_that_only_a_404_phrase_ended_is_planned_once_more(rt, clock, command):
+    command("watchers:import", file=io.BytesIO(b"instagram.com/ada"))
+    collector, outcomes = Collector(rt), []
+    for _ in range(2):
+        collector.fail(collector.lease(), message="Element not found")
+        outcomes.append(scalar(rt.db, "select status::text from import_items"))
+        clock.advance(hours=1)
+        command(PLAN)
+    assert outcomes == ["deferred", "failed"] and collector.lease() is None

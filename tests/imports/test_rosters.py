@@ -1,6 +1,7 @@
 """Storing a list's creators, fields and workspaces."""
 
 import itertools
+from datetime import timedelta
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -221,6 +222,17 @@ def test_boards_appear_while_the_slowest_row_waits(rt, command):
     board = {"platform": "instagram", "metric": "followers_count", "workspace": "default"}
     assert "quick" in command("leaderboards:show", **board).out
     assert progress(rt) == [("running", 2, 1, 0)]
+
+
+def test_a_long_import_has_the_boards_rebuilt_now_and_then(rt, command, clock):
+    store(rt, *(row(f"h{number}") for number in range(6)))
+    collector, rebuilt = Collector(rt), []
+    for _ in range(5):
+        collector.complete(collector.lease())
+        rebuilt.append("Wrote" in command("dashboard:refresh").out)
+    assert rebuilt == [True, True, False, True, False]
+    clock.now += timedelta(minutes=10)
+    assert "Wrote" in command("dashboard:refresh").out
 
 
 def test_a_creators_name_and_fields_go_with_their_last_account(rt):

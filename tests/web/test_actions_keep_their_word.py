@@ -244,7 +244,7 @@ def test_counting_coverage_now_counts_a_channel_that_was_switched_on_today(rt, a
     assert "so far" in admin.get("/admin/coverage").text
 
 
-@pytest.mark.parametrize("path", ["/admin/typo"])
+@pytest.mark.parametrize("path", ["/admin/typo", "/admin/queue/a/b", "/admin/do/tokens"])
 def test_an_unknown_address_among_the_pages_is_a_page(admin, path):
     server, sender = HttpClient(Gateway(admin.app)), {"REMOTE_ADDR": "127.0.0.1"}
     reply = server.get(path, environ_base=sender)

@@ -10,6 +10,15 @@ from chalicelib.core.runtime import Runtime
 
 _DAY = timedelta(days=1)
 
+# A long import would otherwise have every board rebuilt each minute, for days.
+_PAUSE_FOR_IMPORTS = timedelta(minutes=10)
+_IS_QUEUED = """
+    select exists (
+        select from dashboard_refresh_requests
+        where reason <> 'import_advanced' or taken
+            or not exists (select from dashboard_rollup_builds where started_at > %s))
+"""
+
 _TAKE_REQUESTS = """
     with taken as (update dashboard_refresh_requests set taken = true returning *)
     select distinct first_changed, last_changed from taken where first_changed is not null
@@ -34,7 +43,7 @@ def outdate_boards(rt: Runtime, first: date | None, last: date | None = None) ->
 
 
 def refresh_is_queued(rt: Runtime) -> bool:
-    return bool(scalar(rt.db, "select exists (select from dashboard_refresh_requests)"))
+    return bool(scalar(rt.db, _IS_QUEUED, [rt.now() - _PAUSE_FOR_IMPORTS]))
 
 
 def take_requests(rt: Runtime) -> list[date]:

@@ -2,10 +2,10 @@
 
 import mimetypes
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Literal
 
 from chalice.app import Response
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from chalicelib.actions import daily, identity, profiles, youtube_videos
 from chalicelib.actions.models import Id
@@ -13,13 +13,12 @@ from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.analytics.boards.metrics import METRICS
 from chalicelib.core.database import scalar
 from chalicelib.core.errors import Refusal
-from chalicelib.core.fields import Model, ShortText, split_words
+from chalicelib.core.fields import Model
 from chalicelib.web.browser import charts, roster_pages
 from chalicelib.web.browser.platform_parts import PARTS
 from chalicelib.web.browser.rendering import HEADERS, render
+from chalicelib.web.browser.report_pages import events_of_profile
 from chalicelib.web.browser.visits import Visit
-
-MAX_COMPARED = 4
 
 _LARGEST_PICTURE = 4_000_000  # In base64, that still fits into Lambda's reply.
 
@@ -31,14 +30,6 @@ class History(Model):
     ] = "followers_count"
 
 
-class Comparison(History):
-    ids: Annotated[list[Id], Field(max_length=MAX_COMPARED), BeforeValidator(split_words)] = Field(
-        default_factory=list
-    )
-    scale: Literal["count", "percent"] = "count"
-    q: ShortText | None = None
-
-
 def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts.Series:
     since = visit.rt.today() - timedelta(days=history.days)
     filters = profiles.ReadingFilter(profile_id=profile.id, since=since)
@@ -47,20 +38,12 @@ def _series(visit: Visit, profile: profiles.Profile, history: History) -> charts
     return charts.Series(profile.label, points)
 
 
-def _as_change(series: charts.Series) -> charts.Series:
-    """In percent of the first count that is not zero."""
-    start = next((value for _, value in series.points if value), None)
-    points = [
-        (day, 100 * (value / start - 1) if start and value is not None else None)
-        for day, value in series.points
-    ]
-    return series._replace(points=points)
-
-
 def profile(visit: Visit, id: Id) -> Response:
     viewer, history = visit.viewer, visit.query_as(History)
     shown = profiles.show_profile(viewer, id)
     parts = PARTS[shown.platform]
+    events = events_of_profile(visit, id)
+    flags = [(event.occurred_at.date(), event.summary) for event in events]
     return render(
         visit,
         "profile",
@@ -69,7 +52,8 @@ def profile(visit: Visit, id: Id) -> Response:
         history=history,
         since=visit.rt.today() - timedelta(days=history.days),
         parts=parts,
-        chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today()),
+        events=events,
+        chart=charts.line_chart([_series(visit, shown, history)], visit.rt.today(), flags=flags),
         **parts.load(visit, id),
         **roster_pages.for_profile(visit, id),
     )
@@ -102,27 +86,6 @@ def leaderboards(visit: Visit) -> Response:
         platforms=list(PARTS),
         is_change=METRICS[choice.metric].days is not None,
         workspaces=list_workspaces(visit.viewer).first(500),
-    )
-
-
-def compare(visit: Visit) -> Response:
-    viewer, filters = visit.viewer, visit.query_as(Comparison)
-    chosen = [profiles.show_profile(viewer, id) for id in dict.fromkeys(filters.ids)]
-    compared = [profile for profile in chosen if profile.state != "erased"]
-    series = [_series(visit, each, filters) for each in compared]
-    if filters.scale == "percent":
-        series = [_as_change(each) for each in series]
-    search = profiles.ProfileFilter(q=filters.q, state=None if filters.q else "tracked")
-    return render(
-        visit,
-        "compare",
-        compared=compared,
-        filters=filters,
-        has_room=len(compared) < MAX_COMPARED,
-        found=profiles.list_profiles(viewer, search).first(8),
-        chart=charts.line_chart(
-            series, visit.rt.today(), "%" if filters.scale == "percent" else ""
-        ),
     )
 
 

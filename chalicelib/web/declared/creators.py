@@ -44,7 +44,7 @@ SUBJECT = Subject(
         Page("/social-profiles/{id}", "creator_pages:profile"),
         Page("/social-profiles/{id}/picture", "creator_pages:picture"),
         Page("/leaderboards", "creator_pages:leaderboards"),
-        Page("/compare", "creator_pages:compare"),
+        Page("/compare", "compare_page:compare"),
         Page("/coverage", "creator_pages:coverage"),
     ),
 )
