@@ -30,7 +30,7 @@ _TAKE_ALERTS = """
         update admin_sessions set seen_alert_id = (select max(id) from new)
         where secret_hash = %(hash)s and exists (select from new)
     )
-    select level, message from new order by id desc limit 3
+    select level, message, count(*) over () from new order by level desc, id desc limit 3
 """
 
 
@@ -71,5 +71,9 @@ class Session:
         return notice
 
     def take_new_alerts(self) -> list[tuple[str, str]]:
-        """The level and message of the newest open alerts that this session has not seen."""
-        return self._rt.db.execute(_TAKE_ALERTS, {"hash": self._hash}).fetchall()
+        """The level and message of the gravest open alerts that this session has not seen."""
+        rows = self._rt.db.execute(_TAKE_ALERTS, {"hash": self._hash}).fetchall()
+        toasts = [(level, message) for level, message, _ in rows]
+        if rows and (more := rows[0][2] - len(rows)):
+            toasts.append(("warning", f"The Alerts page has {more:,} more."))
+        return toasts

@@ -1,7 +1,7 @@
 """Collectors: their health, successes and errors, and holding them back."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from pydantic import Field
@@ -12,12 +12,27 @@ from chalicelib.actions.models import Done
 from chalicelib.collectors import suspension
 from chalicelib.core.errors import UsageError
 from chalicelib.core.fields import Model
+from chalicelib.core.runtime import Runtime
 
-_COLLECTORS = """
-    select name, collector_state(collector_clients) as state, error_rate, last_seen_at,
+# One whose token has run out stays listed until the token is revoked or replaced.
+_CLIENTS = """
+    select client.*, case
+        when not is_active then 'expired'
+        when paused_at is not null or suspended_at is not null then collector_state(client)
+        when last_seen_at is null then 'unused'
+        when last_seen_at < %(heard_since)s then 'silent'
+        else collector_state(client) end as state
+    from collector_clients client, is_active_client(id, %(now)s) is_active
+    where is_active or exists (
+        select from personal_access_tokens t
+        where collector_client_id = client.id and token_state(t, %(now)s) = 'expired')
+"""
+
+_COLLECTORS = f"""
+    select name, state, error_rate, last_seen_at,
         coalesce(successes, 0) as successes, coalesce(errors, 0) as errors,
-        coalesce(codes, '{}') as error_codes, id, created_at
-    from collector_clients left join (
+        coalesce(codes, '{{}}') as error_codes, id, created_at
+    from ({_CLIENTS}) clients left join (
         select client_id as id, sum(calls) filter (where code is null)::bigint as successes,
             sum(calls) filter (where code is not null)::bigint as errors,
             jsonb_object_agg(code, calls) filter (where code is not null) as codes
@@ -25,8 +40,10 @@ _COLLECTORS = """
               group by client_id, code) by_code
         group by client_id
     ) totals using (id)
-    where is_active_client(id, %(now)s)
 """
+
+# One that has never called is a token made in advance, not a collector gone silent.
+_STATES = f"select name, state from ({_CLIENTS}) clients where last_seen_at is not null order by 1"
 
 
 class Lookback(Model):
@@ -36,7 +53,9 @@ class Lookback(Model):
 class Collector(Model):
     id: UUID
     name: str
-    state: Literal["healthy", "warning", "critical", "suspended", "paused"]
+    state: Literal[
+        "healthy", "warning", "critical", "suspended", "paused", "silent", "unused", "expired"
+    ]
     error_rate: float | None = Field(description="As last judged; null while too few jobs tell.")
     last_seen_at: datetime | None
     successes: int
@@ -50,13 +69,23 @@ class CollectorName(Model):
 
 
 def list_collectors(viewer: Viewer, lookback: Lookback) -> Query[Collector]:
-    """List the collectors that have an active token, with their health"""
+    """List the collectors that have an active or expired token, with their health"""
     rt = viewer.rt
     kept_hours = rt.settings.collector_job_retention_days * 24
     if lookback.hours > kept_hours:
         raise UsageError(f"Outcomes are kept for {kept_hours} hours.")
-    values = {"since": rt.now() - timedelta(hours=lookback.hours), "now": rt.now()}
+    values = _times(rt) | {"since": rt.now() - timedelta(hours=lookback.hours)}
     return Query(Collector, rt, _COLLECTORS, "name, id", values)
+
+
+def states_now(rt: Runtime) -> list[tuple[str, str]]:
+    """The name and state of each listed collector that has ever called."""
+    return rt.db.execute(_STATES, _times(rt)).fetchall()
+
+
+def _times(rt: Runtime) -> dict[str, Any]:
+    silence = timedelta(minutes=rt.settings.status_silent_collector_minutes)
+    return {"now": rt.now(), "heard_since": rt.now() - silence}
 
 
 def collector_names(viewer: Viewer) -> Query[CollectorName]:

@@ -60,6 +60,8 @@ class Progress(Model):
     estimated_finish: datetime.datetime | None = Field(
         description="With nothing waiting, the last reading's time. Null without a recent reading."
     )
+    cancelled: int
+    blocked: bool = Field(description="Those that wait cannot be read now, and have no estimate.")
 
 
 def find_board(viewer: Viewer, choice: BoardChoice) -> Board | None:

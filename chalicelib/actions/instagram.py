@@ -8,11 +8,13 @@ from chalicelib.access.viewers import Viewer
 from chalicelib.actions.listing import Query
 from chalicelib.actions.models import Id
 from chalicelib.actions.scope import rows_in_sight
-from chalicelib.actions.status import Verdict
+from chalicelib.actions.status import Verdict, verdict_on
 from chalicelib.core.fields import Model, ShortText
 from chalicelib.core.runtime import Runtime
+from chalicelib.platforms.instagram import waits
 from chalicelib.platforms.instagram.posts import Kind
-from chalicelib.platforms.instagram.readers import NO_READER, Readers, readers
+from chalicelib.platforms.instagram.readers import Readers, readers
+from chalicelib.work.waits import EVERYTHING
 
 _POST_DETAILS = """
     select page.*, 'https://www.instagram.com/p/' || shortcode || '/' as url,
@@ -56,9 +58,8 @@ def show_readers(viewer: Viewer) -> Readers:
 
 def check_readers(rt: Runtime) -> Verdict:
     now = readers(rt)
-    if now.has_waiting_jobs and not now.can_read:
-        return "failing", f"Jobs are waiting. {NO_READER} {now.api.message}"
-    if now.lacks_browser:
-        return "warning", f"{now.needing_browser:,} profiles need a browser, and none is connected."
-    summary = f"{now.browsers} browsers are connected. {now.api.message}"
-    return "ok" if now.api.can_read or now.api.state == "off" else "warning", summary
+    api = now.api.message if now.api_runs or not now.api.can_read else "Meta's API is not running."
+    summary = f"Browsers connected: {now.browsers}. {api}"
+    state, message = verdict_on(waits.waits(rt, now, EVERYTHING), summary)
+    is_api_sound = now.api.state == "off" or (now.api.can_read and now.api_runs)
+    return ("warning", summary) if state == "ok" and not is_api_sound else (state, message)

@@ -9,6 +9,7 @@ from chalicelib.actions.profiles import find_profile
 from chalicelib.actions.scope import workspace_in_sight
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.platforms.registry import PLATFORMS
 
 
 class Tracking(Model):
@@ -29,9 +30,11 @@ class Erasure(Model):
 
 def rescrape_profile(viewer: Viewer, id: Id) -> Done:
     """Read a profile before all other work"""
-    label = find_profile(viewer, id).label
+    profile = find_profile(viewer, id)
     tracking.rescrape(viewer.rt, id)
-    return Done(message=f"{label} is read next.")
+    if obstacle := PLATFORMS[profile.platform].reads(viewer.rt).obstacle():
+        return Done(message=f"{profile.label} is queued, but has to wait. {obstacle.reason}")
+    return Done(message=f"{profile.label} is first in line.")
 
 
 def set_tracking(viewer: Viewer, id: Id, change: Tracking) -> Done:

@@ -3,19 +3,21 @@
 from datetime import timedelta
 from typing import Literal
 
+from chalicelib.actions.collectors import states_now
 from chalicelib.core.database import scalar
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.platforms.registry import PLATFORMS
+from chalicelib.work.waits import Wait, counted
 
 Verdict = tuple[Literal["ok", "warning", "failing"], str]
 
-# One that has never called is a token made in advance, not a collector gone silent.
-_COLLECTORS = """
-    select name, last_seen_at < %(since)s, suspended_at is not null from collector_clients
-    where last_seen_at is not null and paused_at is null and is_active_client(id, %(now)s)
-    order by name
-"""
+_TROUBLES = {
+    "silent": "is silent",
+    "suspended": "is suspended",
+    "paused": "is paused",
+    "expired": "has an expired token",
+}
 
 # The first in line at each priority, found by hopping along the index. Bonus work may wait,
 # a second opinion may wait for the next day, and jobs that need a browser have their own check.
@@ -44,17 +46,23 @@ _MISSING_DAYS = 3
 _FEWEST_MISSING = 5  # In a short list, a few accounts that close are already a large share.
 
 
+def verdict_on(waits: list[Wait], otherwise: str) -> Verdict:
+    levels = {wait.level for wait in waits}
+    message = " ".join(map(str, waits)) or otherwise
+    if "failing" in levels:
+        return "failing", message
+    return "warning" if "warning" in levels else "ok", message
+
+
 def check_collectors(rt: Runtime) -> Verdict:
-    since = rt.now() - timedelta(minutes=rt.settings.status_silent_collector_minutes)
-    clients = rt.db.execute(_COLLECTORS, {"since": since, "now": rt.now()}).fetchall()
-    out = [
-        f"{name} is {'suspended' if suspended else 'silent'}"
-        for name, silent, suspended in clients
-        if silent or suspended
-    ]
+    clients = states_now(rt)
+    out = [f"{name} {_TROUBLES[state]}" for name, state in clients if state in _TROUBLES]
     if not out:
         return "ok", f"{len(clients)} in contact."
-    return "failing" if len(out) == len(clients) else "warning", f"{'; '.join(out)}."
+    # A pause and a token's end are an admin's own doing, so they alone fail nothing.
+    expected = [state for _, state in clients if state not in ("paused", "expired")]
+    are_all_lost = expected and all(state in _TROUBLES for state in expected)
+    return "failing" if are_all_lost else "warning", f"{'; '.join(out)}."
 
 
 def check_queue_age(rt: Runtime) -> Verdict:
@@ -74,7 +82,7 @@ def check_queue_age(rt: Runtime) -> Verdict:
 
 def check_dead_letters(rt: Runtime) -> Verdict:
     dead = scalar(rt.db, "select count(*) from tasks where status = 'dead'")
-    return "failing" if dead else "ok", f"{dead} dead tasks."
+    return "failing" if dead else "ok", f"{counted(dead, 'dead task')}."
 
 
 def check_missing_profiles(rt: Runtime) -> Verdict:

@@ -22,11 +22,18 @@ _REQUEST_DETAILS = """
         coalesce(page.error, run.error) as error,
         (select name from users where id = page.requested_by) as requested_by,
         case when page.started_at is null then 'waiting'
+            when cut.outcome in ('crashed', 'interrupted') then cut.outcome::text
             when page.ended_at is null and page.started_at > %(lost_before)s then 'running'
             when page.ended_at is null then 'crashed'
             when page.error is not null then 'failed'
             else coalesce(run.outcome::text, 'succeeded') end as outcome
     from page left join command_runs run on run.id = page.run_id
+    -- A request learns its run's id only at its end, which one that was cut off never reaches.
+    left join lateral (
+        select outcome from command_runs
+        where page.ended_at is null and command = page.command and slot is null
+          and started_at >= page.started_at
+        order by started_at, id limit 1) cut on true
 """
 
 

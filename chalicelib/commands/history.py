@@ -1,6 +1,6 @@
-"""`runs:list` and `alerts:list`."""
+"""`runs:list`, `tasks:waiting` and `alerts:list`."""
 
-from chalicelib.actions import alerts, runs
+from chalicelib.actions import alerts, runs, waits
 from chalicelib.actions.scope import command_line
 from chalicelib.commands.printing import print_rows
 from chalicelib.commands.table import COMMANDS
@@ -18,6 +18,13 @@ def list_runs(run: Run, command: str | None, format: str) -> None:
         print_rows(run, format, listing, columns, limit=100)
     else:
         raise UsageError(f"There is no command {command!r}. See `postbox --help`.")
+
+
+def list_waiting_tasks(run: Run, put_off: bool, format: str) -> None:
+    listing = waits.list_waiting_tasks(
+        command_line(run.rt), waits.WaitingTaskFilter(put_off=put_off)
+    )
+    print_rows(run, format, listing, ("id", "queue", "kind", "why", "since", "until", "error"))
 
 
 def list_alerts(run: Run, format: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from chalicelib.actions import fault_checks, instagram, status, youtube_status
+from chalicelib.actions import fault_checks, instagram, status, waits, youtube_status
 from chalicelib.actions.status import Verdict
 from chalicelib.commands.heartbeats import heartbeats, owed_tick
 from chalicelib.commands.table import COMMANDS
@@ -12,7 +12,8 @@ from chalicelib.core.errors import PostboxError
 from chalicelib.core.rows import write_rows
 from chalicelib.core.runtime import Runtime
 from chalicelib.profiles.identity import lost_handles
-from chalicelib.work.alerts import sync_alerts
+from chalicelib.work.alerts import clear_alert, raise_alert, sync_alerts
+from chalicelib.work.notices import send_notices
 from chalicelib.work.run import Run
 
 # Failed commands, dead tasks and refused keys raise alerts of their own.
@@ -24,6 +25,13 @@ _SCRAPE_CHECKS = (
     "youtube_freshness",
     "video_sync",
 )
+
+_OPEN_STATUS_ALERTS = "select key from alerts where cleared_at is null and key ^@ 'status:'"
+
+_OF_RETIRED_COLLECTORS = """
+    select key from alerts join collector_clients client on strpos(key, client.id::text) > 0
+    where cleared_at is null and not is_active_client(client.id, %s)
+"""
 
 
 class Check(NamedTuple):
@@ -51,6 +59,7 @@ CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
     "schedules": _schedules,
     "collectors": status.check_collectors,
     "instagram_readers": instagram.check_readers,
+    "waiting_work": waits.check_waiting_work,
     "queue_age": status.check_queue_age,
     "missing_profiles": status.check_missing_profiles,
     "dead_letters": status.check_dead_letters,
@@ -58,6 +67,7 @@ CHECKS: dict[str, Callable[[Runtime], Verdict]] = {
     "instagram_freshness": partial(status.check_freshness, platform="instagram"),
     "youtube_freshness": youtube_status.check_channel_freshness,
     "video_sync": _video_sync,
+    "youtube_channels": youtube_status.check_channels,
 }
 
 
@@ -75,12 +85,33 @@ def run_checks(rt: Runtime, names: Iterable[str] = CHECKS) -> list[Check]:
 def check_daily_scrapes(run: Run, alert_only: bool, format: str) -> None:
     checks = run_checks(run.rt, _SCRAPE_CHECKS)
     write_rows(run.console.out, format, ("check", "state", "message"), checks)
-    failing = {name: f"{name}: {message}" for name, state, message in checks if state == "failing"}
-    sync_alerts(run.rt, "status:", "critical", failing)
+    failing = _alert_on(run.rt, checks)
     _alert_on_lost_handles(run.rt)
     run.counts["failing"] = len(failing)
     if failing and not alert_only:
         raise PostboxError(f"Failing: {', '.join(failing)}.")
+
+
+def review_and_send_alerts(run: Run) -> None:
+    """Open alerts are judged again first, so that none outlives its cause or its figure."""
+    rt = run.rt
+    try:
+        for (key,) in rt.db.execute(_OF_RETIRED_COLLECTORS, [rt.now()]).fetchall():
+            clear_alert(rt, key)
+        names = {key.removeprefix("status:") for (key,) in rt.db.execute(_OPEN_STATUS_ALERTS)}
+        _alert_on(rt, run_checks(rt, names & CHECKS.keys()))
+    finally:
+        send_notices(run)
+
+
+def _alert_on(rt: Runtime, checks: list[Check]) -> list[str]:
+    """Return the names of those that fail."""
+    for name, state, message in checks:
+        if state == "failing":
+            raise_alert(rt, f"status:{name}", "critical", f"{name}: {message}")
+        else:
+            clear_alert(rt, f"status:{name}")
+    return [check.name for check in checks if check.state == "failing"]
 
 
 def _alert_on_lost_handles(rt: Runtime) -> None:

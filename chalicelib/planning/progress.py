@@ -8,6 +8,7 @@ from psycopg.sql import SQL
 from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
+from chalicelib.platforms.interface import Detour
 from chalicelib.platforms.registry import PLATFORMS
 from chalicelib.work.run import Run
 
@@ -16,7 +17,8 @@ _SHORTEST_PACE = timedelta(minutes=1)  # The first few readings must not pass fo
 
 # What the rotation calls for is due even if no planner has run.
 _DUE = """
-    select (profile).id, (profile).last_scraped_at, not unread as done, unread and ended as failed
+    select (profile).id, (profile).last_scraped_at, not unread as done,
+        unread and ended and not cancelled as failed, unread and cancelled as cancelled
     from {standing}(%(day_start)s),
         lateral (select is_unread_since(profile, %(day_start)s) as unread) today
     where is_plannable(profile) and (planned or unread
@@ -25,6 +27,7 @@ _DUE = """
 
 _OVERALL = SQL("""
     select count(*), count(*) filter (where done), count(*) filter (where failed),
+        count(*) filter (where cancelled),
         count(*) filter (where done and last_scraped_at >= %(pace_since)s),
         min(last_scraped_at) filter (where done), max(last_scraped_at) filter (where done)
     from ({due}) due
@@ -32,7 +35,7 @@ _OVERALL = SQL("""
 
 _BY_WORKSPACE = SQL("""
     select workspace.name, count(*), count(*) filter (where done), count(*) filter (where failed),
-        max(last_scraped_at) filter (where done)
+        count(*) filter (where cancelled), max(last_scraped_at) filter (where done)
     from ({due}) due join watchers on social_profile_id = due.id
     join workspaces workspace on workspace.id = workspace_id
     where workspace_id = %(workspace)s or %(workspace)s::bigint is null
@@ -49,6 +52,8 @@ class Progress(NamedTuple):
     waiting: int
     # With nothing waiting, the last reading's time. None if nothing was read in the last hour.
     estimated_finish: datetime | None
+    cancelled: int = 0
+    blocked: bool = False  # Whether those that wait cannot be read now. They have no estimate.
 
 
 def platform_progress(rt: Runtime, platform: str) -> Progress:
@@ -56,16 +61,20 @@ def platform_progress(rt: Runtime, platform: str) -> Progress:
     now = rt.now()
     query = _OVERALL.format(due=rotation.with_standing(rt, platform, _DUE))
     (counts,) = rotation.select(rt, platform, query, pace_since=now - _PACE_WINDOW)
-    due, done, failed, done_lately, first_read, last_read = counts
-    waiting = due - done - failed
+    due, done, failed, cancelled, done_lately, first_read, last_read = counts
+    waiting = due - done - failed - cancelled
+    progress = Progress(platform, None, due, done, failed, waiting, None, cancelled)
     if not waiting:
-        finish = last_read
-    elif done_lately:
-        measured = max(min(now - first_read, _PACE_WINDOW), _SHORTEST_PACE)
-        finish = now + measured * waiting / done_lately
-    else:
-        finish = None
-    return Progress(platform, None, due, done, failed, waiting, finish)
+        return progress._replace(estimated_finish=last_read)
+    reads = PLATFORMS[platform].reads(rt)
+    if reads.why_unread():
+        return progress._replace(blocked=True)
+    line = reads.detour(now - _PACE_WINDOW) or Detour(0, done_lately, first_read)
+    if not line.read_lately:
+        return progress
+    measured = max(min(now - line.first_read, _PACE_WINDOW), _SHORTEST_PACE)
+    finish = now + measured * (waiting + line.ahead) / line.read_lately
+    return progress._replace(estimated_finish=finish)
 
 
 def workspace_progress(
@@ -78,10 +87,11 @@ def workspace_progress(
     query = _BY_WORKSPACE.format(due=rotation.with_standing(rt, overall.platform, _DUE))
     counts = rotation.select(rt, overall.platform, query, workspace=workspace_id)
     rows = []
-    for name, due, done, failed, last_read in counts:
-        waiting = due - done - failed
+    for name, due, done, failed, cancelled, last_read in counts:
+        waiting = due - done - failed - cancelled
         finish = overall.estimated_finish if waiting else last_read
-        rows.append(Progress(overall.platform, name, due, done, failed, waiting, finish))
+        share = Progress(overall.platform, name, due, done, failed, waiting, finish, cancelled)
+        rows.append(share._replace(blocked=overall.blocked and waiting > 0))
     return rows
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from chalicelib.core.runtime import Runtime
     from chalicelib.core.settings import Settings
     from chalicelib.profiles.known import Known
+    from chalicelib.work.waits import About, Wait
 
 
 class NoProfile(ValueError):
@@ -66,6 +68,14 @@ class ImportRun(NamedTuple):
     created_by: int
 
 
+class Detour(NamedTuple):
+    """Other reads that come before today's duty, and the pace of reads of every kind."""
+
+    ahead: int
+    read_lately: int
+    first_read: datetime
+
+
 class Reads(ABC):
     """How reads are asked for. Every `queue_` method is called inside a transaction."""
 
@@ -75,6 +85,7 @@ class Reads(ABC):
     #   tried       whether any read has been asked for today
     #   planned     whether one was asked for as duty
     #   ended       whether all of them, bonus work aside, are over
+    #   cancelled   whether all of those were cancelled
     standing: str
     unit: str  # What its reads are called, in the plural.
     duty_summary: str  # Formatted with the counts of `queue_duty`.
@@ -86,9 +97,22 @@ class Reads(ABC):
         """Why nothing can be read, such as a missing key."""
         return None
 
+    def obstacle(self) -> Wait | None:
+        """What a read that is asked for now would wait for."""
+        return None
+
     def why_unread(self) -> str | None:
-        """Why reads that are asked for now would wait until somebody acts."""
-        return self.why_off()
+        """The obstacle in words, unless it is routine."""
+        wait = self.obstacle()
+        return wait.reason if wait and wait.level != "ok" else None
+
+    def waits(self, about: About) -> list[Wait]:
+        """The reads that are waiting. Tasks that were put off speak for themselves."""
+        return []
+
+    def detour(self, since: datetime) -> Detour | None:
+        """None if nothing is ahead of duty. `since` starts the time that the pace is taken from."""
+        return None
 
     @abstractmethod
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:

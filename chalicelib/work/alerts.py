@@ -9,25 +9,32 @@ Level = Literal["warning", "critical"]
 
 log = logging.getLogger(__name__)
 
-# Only a start or a rise in level returns a row.
+# Only a start or a rise in level returns a row. A rise takes a new id, so browsers show it as new.
 _RAISE = """
     insert into alerts (key, level, message, started_at)
     values (%(key)s, %(level)s, %(message)s, %(now)s)
     on conflict (key) where cleared_at is null
-    do update set level = excluded.level, message = excluded.message
+    do update set id = default, level = excluded.level, message = excluded.message
     where excluded.level > alerts.level
     returning id
 """
 
+_REWORD = """
+    update alerts set message = %(message)s
+    where key = %(key)s and cleared_at is null and level = %(level)s and message <> %(message)s
+"""
+
 
 def raise_alert(rt: Runtime, key: str, level: Level, message: str) -> None:
-    """Store that the condition `key` holds. A critical one is announced once."""
+    """Store that the condition `key` holds, as now worded. A critical one is announced once."""
     values = {"key": key, "level": level, "message": message, "now": rt.now()}
     with rt.db.transaction():
         if rt.db.execute(_RAISE, values).fetchone():
             log.warning("Alert: %s", message, extra={"fields": {"alert": key, "severity": level}})
             if level == "critical":
                 _announce(rt, f"ALERT {key}", message)
+        else:
+            rt.db.execute(_REWORD, values)
 
 
 def clear_alert(rt: Runtime, key: str) -> None:

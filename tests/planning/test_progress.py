@@ -35,7 +35,7 @@ def test_progress_is_counted_per_platform_and_workspace(rt, command, clock):
 
     def shown(**options):
         rows = json.loads(command("social:daily-progress", format="json", **options).out)
-        return [tuple(row.values()) for row in rows]
+        return [tuple(row.values())[:7] for row in rows]
 
     ours = ("instagram", "us", 2, 1, 1, 0, "2027-03-10T12:00:00Z")
     assert shown() == [

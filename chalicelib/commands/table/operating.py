@@ -48,6 +48,13 @@ COMMANDS = (
         seconds=120,
     ),
     Command(
+        "tasks:waiting",
+        "commands.history:list_waiting_tasks",
+        "List the tasks that wait, with why, since when and until when.",
+        (Option("--put-off", "Leave out those that are merely in line.", bool), FORMAT),
+        exclusive=False,
+    ),
+    Command(
         "tasks:dead",
         "commands.dead_tasks:list_dead",
         "List the tasks that used up their tries, with their errors.",
@@ -85,8 +92,8 @@ COMMANDS = (
     ),
     Command(
         "alerts:send",
-        "work.notices:send_notices",
-        "Deliver the mail and webhook posts of critical alerts.",
+        "commands.status:review_and_send_alerts",
+        "Bring open alerts up to date, and deliver the mail and webhook posts of critical ones.",
         schedule="* * * * *",
         heartbeat="alerts_send",
         seconds=120,

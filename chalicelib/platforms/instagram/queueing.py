@@ -1,7 +1,7 @@
 """Instagram profiles are read through jobs in the collectors' queue."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from psycopg.sql import SQL
@@ -9,9 +9,12 @@ from psycopg.sql import SQL
 from chalicelib.collectors import jobs, steering
 from chalicelib.collectors.jobs import Priority
 from chalicelib.core.clock import start_of
-from chalicelib.platforms.instagram.readers import NO_READER, readers
-from chalicelib.platforms.interface import Duty, ImportRun, Reads
+from chalicelib.core.database import scalar
+from chalicelib.platforms.instagram import waits
+from chalicelib.platforms.instagram.readers import readers
+from chalicelib.platforms.interface import Detour, Duty, ImportRun, Reads
 from chalicelib.profiles.known import Known
+from chalicelib.work.waits import About, Wait
 
 # What is due, and what a rate limit left unread. An open job is asked for again only to raise it,
 # and a retry keeps its place in line. A deferred import queues its own job.
@@ -51,6 +54,16 @@ _BACKLOG = """
       and second_opinion_on is null
 """
 
+_AHEAD_OF_DUTY = """
+    select count(*) from collector_jobs
+    where source = 'instagram' and status = 'queued' and priority > %s
+      and job_type <> 'daily_scrape' and needs_browser_until is null
+"""
+_READ_LATELY = """
+    select count(*), min(finished_at) from collector_jobs
+    where finished_at >= %s and source = 'instagram' and status = 'completed'
+"""
+
 # An earlier handle is not read: it would find nobody, or a stranger.
 _KNOWN = """
     select handle, id, import_refusal(profile) from social_profiles profile
@@ -68,8 +81,15 @@ class InstagramReads(Reads):
     unit = "jobs"
     duty_summary = "{queued} Instagram jobs"
 
-    def why_unread(self) -> str | None:
-        return None if readers(self.rt).can_read else NO_READER
+    def obstacle(self) -> Wait | None:
+        return waits.obstacle(self.rt, readers(self.rt))
+
+    def waits(self, about: About) -> list[Wait]:
+        return waits.waits(self.rt, readers(self.rt), about)
+
+    def detour(self, since: datetime) -> Detour | None:
+        ahead = scalar(self.rt.db, _AHEAD_OF_DUTY, [Priority.URGENT.value])
+        return Detour(ahead, *self.rt.database.fetch(_READ_LATELY, [since])) if ahead else None
 
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
         priorities = {"urgent": Priority.URGENT.value, "regular": Priority.ROTATION.value}

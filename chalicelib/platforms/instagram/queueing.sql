@@ -1,11 +1,13 @@
 -- See `Reads.standing` in platforms/interface.py.
 create or replace function instagram_standing(p_day_start timestamptz) returns table (
-    profile social_profiles, read_daily boolean, tried boolean, planned boolean, ended boolean
+    profile social_profiles, read_daily boolean, tried boolean, planned boolean, ended boolean,
+    cancelled boolean
 ) language sql stable as $$
-    select p, false, today.handle is not null, today.planned, today.ended
+    select p, false, today.handle is not null, today.planned, today.ended, today.cancelled
     from social_profiles p left join (
         select handle, bool_or(job_type = 'daily_scrape') as planned,
-            bool_and(finished_at is not null) filter (where job_type <> 'bonus_scrape') as ended
+            bool_and(finished_at is not null) filter (where job_type <> 'bonus_scrape') as ended,
+            bool_and(status = 'cancelled') filter (where job_type <> 'bonus_scrape') as cancelled
         from collector_jobs
         where source = 'instagram' and (finished_at is null or finished_at >= p_day_start)
         group by handle) today on today.handle = p.handle

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from psycopg.sql import SQL
 
 from chalicelib.platforms.interface import Duty, ImportRun, NoSpareCapacity, Reads
-from chalicelib.platforms.youtube import importing
+from chalicelib.platforms.youtube import importing, waits
 from chalicelib.platforms.youtube.api import quota
 from chalicelib.platforms.youtube.api.keys import NO_KEY, configured_keys
 from chalicelib.platforms.youtube.api.reserve import spare_units
@@ -14,6 +14,7 @@ from chalicelib.platforms.youtube.queues import CHANNEL_QUEUE, PRIORITY_CHANNEL_
 from chalicelib.profiles.columns import id_array
 from chalicelib.profiles.known import Known
 from chalicelib.work.tasks import enqueue
+from chalicelib.work.waits import About, Wait, wake
 
 _CHANNELS_PER_QUOTA_CHECK = 100
 
@@ -53,6 +54,12 @@ class YouTubeReads(Reads):
     def why_off(self) -> str | None:
         return None if configured_keys(self.rt) else NO_KEY
 
+    def obstacle(self) -> Wait | None:
+        return waits.obstacle(self.rt)
+
+    def waits(self, about: About) -> list[Wait]:
+        return waits.waits(self.rt, about)
+
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
         query, values = _TO_QUEUE.format(duty=duty.query), duty.values | {"today": self.rt.today()}
         due = self.rt.db.execute(query, values, prepare=False).fetchall()
@@ -65,7 +72,9 @@ class YouTubeReads(Reads):
         return {"queued": len(due), "priority": len(priority)}
 
     def queue_first(self, profile_id: int) -> None:
-        self._queue_updates(PRIORITY_CHANNEL_QUEUE, [profile_id], again=True)
+        payload = {"profile_ids": [profile_id], "again": True}
+        if not wake(self.rt, PRIORITY_CHANNEL_QUEUE, "update_channels", payload):
+            enqueue(self.rt, PRIORITY_CHANNEL_QUEUE, "update_channels", [payload])
 
     def backlog(self) -> tuple[int, int]:
         queues = {"priority": PRIORITY_CHANNEL_QUEUE, "regular": CHANNEL_QUEUE}

@@ -5,7 +5,7 @@ from typing import Any
 
 from chalice.app import Response
 
-from chalicelib.actions import imports, instagram
+from chalicelib.actions import imports, waits
 from chalicelib.actions.importing import Imported, Understood, Unusable
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
@@ -16,6 +16,7 @@ from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
 from chalicelib.web.calling import make_change
 from chalicelib.web.routes import Route
+from chalicelib.work.waits import About
 
 # The form's labels, by the names of the command's options and the API's fields.
 _CONTROLS = {
@@ -35,12 +36,14 @@ def import_list(visit: Visit) -> Response:
 
 def import_run(visit: Visit, id: Id) -> Response:
     filters = visit.query_as(imports.ItemFilter)
+    failed = imports.list_import_items(visit.viewer, id, imports.ItemFilter(status="failed"))
     return render(
         visit,
         "import",
         rows=visit.page_of(imports.list_import_items(visit.viewer, id, filters)),
         run=imports.show_import(visit.viewer, id),
-        readers=instagram.show_readers(visit.viewer),
+        waits=waits.waits(visit.viewer, About(run_id=id)),
+        cancelled=failed.only(error_code="cancelled").count(),
         status=filters.status,
         advice=_for_page,
     )

@@ -5,9 +5,12 @@ from chalicelib.actions import (
     collectors,
     daily,
     dead_tasks,
+    fields,
     identity,
     instagram,
     profiles,
+    rosters,
+    waits,
     youtube_status,
 )
 from chalicelib.commands import catalogue
@@ -15,6 +18,7 @@ from chalicelib.commands.status import run_checks
 from chalicelib.profiles.columns import PLATFORMS
 from chalicelib.web.browser.rendering import render
 from chalicelib.web.browser.visits import Visit
+from chalicelib.work.waits import task_name
 
 # The others have a panel of their own, or count every profile and raise an alert by themselves.
 _CHECKS = (
@@ -24,7 +28,6 @@ _CHECKS = (
     "pictures",
     "youtube_api",
     "schedules",
-    "instagram_readers",
     "collectors",
     "queue_age",
     "video_sync",
@@ -38,6 +41,10 @@ def overview(visit: Visit) -> Response:
         "lost_handles": identity.list_lost_handles(viewer, identity.LostHandleFilter()).first(10),
         "has_profiles": bool(profiles.list_profiles(viewer, profiles.ProfileFilter()).first(1)),
     }
+    if not panels["has_profiles"]:
+        panels["is_importing"] = bool(
+            rosters.list_waiting(viewer, fields.WorkspaceFilter()).first(1)
+        )
     if not viewer.is_admin:
         risers = {
             platform: daily.list_leaderboard(
@@ -46,15 +53,29 @@ def overview(visit: Visit) -> Response:
             for platform in PLATFORMS
         }
         return render(visit, "reader_overview", risers=risers, **panels)
+    open_alerts = alerts.list_alerts(viewer, alerts.AlertFilter(open=True))
     return render(
         visit,
         "overview",
+        waits=waits.waits(viewer),
         collectors=collectors.list_collectors(viewer, collectors.Lookback(hours=1)).page(limit=100),
         readers=instagram.show_readers(viewer),
         quota=youtube_status.list_quota(viewer).first(3),
         heartbeats=[row for row in catalogue.list_commands(viewer).first(500) if row.schedule],
         dead_tasks=dead_tasks.list_dead_tasks(viewer, dead_tasks.TaskFilter()).count(),
-        alerts=alerts.list_alerts(viewer, alerts.AlertFilter(open=True)).page(limit=5),
+        alerts=open_alerts.ordered_by("level desc, id desc").page(limit=5),
         checks=run_checks(visit.rt, _CHECKS),
         **panels,
+    )
+
+
+def waiting_tasks(visit: Visit) -> Response:
+    filters = visit.query_as(waits.WaitingTaskFilter)
+    return render(
+        visit,
+        "waiting_tasks",
+        tasks=visit.page_of(waits.list_waiting_tasks(visit.viewer, filters)),
+        waits=waits.waits(visit.viewer),
+        put_off=filters.put_off,
+        task_name=task_name,
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from chalicelib.actions import instagram, youtube_videos
+from chalicelib.actions import empty_figures, instagram, youtube_videos
 from chalicelib.web.browser.visits import Visit
 
 
@@ -28,6 +28,7 @@ def _channel(visit: Visit, id: int) -> dict[str, Any]:
     filters = visit.query_as(youtube_videos.VideoFilter).model_copy(update={"profile_id": id})
     return {
         "videos": visit.page_of(youtube_videos.list_videos(viewer, filters), 10),
+        "why_empty": empty_figures.why_empty(viewer, id),
         "order": filters.order,
         "weekdays": youtube_videos.list_publishing(viewer, id).first(7),
         "related": youtube_videos.list_related(viewer, id).first(20),

@@ -6,6 +6,7 @@ const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 const address = () => location.href.split("#")[0];
 /** @type {string | null} */
 let shown = address();
+let freshAt = new Date();
 let changes = 0; // A refresh that began before a change must not undo what the change showed.
 
 /**
@@ -100,6 +101,10 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
   if (target.matches(".toast button")) target.parentElement?.remove();
+  // The next page opens at its table, which may lie far down.
+  if (target instanceof HTMLAnchorElement && target.closest("nav.pager")) {
+    target.hash = target.closest("section[id]")?.id ?? "";
+  }
   if (target.matches(".menu-button")) target.ariaExpanded = String(target.ariaExpanded !== "true");
   if (target.dataset.copy) {
     const field = /** @type {HTMLInputElement} */ (document.getElementById(target.dataset.copy));
@@ -110,9 +115,29 @@ document.addEventListener("click", ({ target }) => {
 
 addEventListener("popstate", () => address() !== shown && location.reload());
 
+/** "Just now" is true only for a moment, so a page that stands still shows the times themselves. */
+function fixTimes() {
+  for (const time of document.querySelectorAll("time")) time.textContent = time.title;
+}
+
+/** @param {boolean} isStale */
+function showStale(isStale) {
+  element("main").style.filter = isStale ? "grayscale(1)" : "";
+  if (!isStale) return document.getElementById("stale")?.remove();
+  fixTimes();
+  if (document.getElementById("stale")) return;
+  const since = freshAt.toISOString().slice(0, 16).replace("T", " ");
+  const textContent = `Postbox is not answering. This page shows how things stood at ${since} UTC.`;
+  showToast(
+    Object.assign(document.createElement("p"), { id: "stale", className: "toast critical", textContent }),
+  );
+}
+
 async function refresh() {
   const began = changes;
-  const reply = await fetch(location.href);
+  const reply = await fetch(location.href, { signal: AbortSignal.timeout(30_000) });
+  if (!reply.ok && reply.status !== 404) throw new Error(`The server answered ${reply.status}.`);
+  freshAt = new Date();
   if (reply.redirected) return location.assign(reply.url);
   const page = parse(await reply.text());
   page.querySelectorAll(".toast").forEach(showToast);
@@ -139,8 +164,12 @@ async function keepFresh(toggle) {
     const due = soon || waited >= Number(document.body.dataset.refreshSeconds);
     if (due && toggle.checked && !document.hidden && document.querySelector("[data-live]")) {
       waited = 0;
-      await refresh().catch(() => {}); // The next round tries again.
+      await refresh().then(
+        () => showStale(false),
+        () => showStale(true), // The next round tries again.
+      );
     }
+    if (!toggle.checked && Date.now() - freshAt.getTime() > 60_000) fixTimes();
   }
 }
 
