@@ -61,7 +61,7 @@ _AHEAD_OF_DUTY = """
 """
 _READ_LATELY = """
     select count(*), min(finished_at) from collector_jobs
-    where finished_at >= %s and source = 'instagram' and status = 'completed'
+    where finished_at >= %(since)s and source = 'instagram' and status = 'completed'
 """
 
 # An earlier handle is not read: it would find nobody, or a stranger.
@@ -89,7 +89,11 @@ class InstagramReads(Reads):
 
     def detour(self, since: datetime) -> Detour | None:
         ahead = scalar(self.rt.db, _AHEAD_OF_DUTY, [Priority.URGENT.value])
-        return Detour(ahead, *self.rt.database.fetch(_READ_LATELY, [since])) if ahead else None
+        return (
+            Detour(ahead, *self.rt.database.fetch(_READ_LATELY, {"since": since}))
+            if ahead
+            else None
+        )
 
     def queue_duty(self, duty: Duty, dry_run: bool) -> dict[str, int]:
         priorities = {"urgent": Priority.URGENT.value, "regular": Priority.ROTATION.value}
