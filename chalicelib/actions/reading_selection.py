@@ -11,6 +11,7 @@ from chalicelib.actions.models import Done, Id
 from chalicelib.actions.profiles import find_profile
 from chalicelib.core.errors import PostboxError, UsageError
 from chalicelib.core.fields import Model, ShortText
+from chalicelib.core.plurals import counted
 from chalicelib.core.refusals import NotFound
 from chalicelib.profiles.columns import Platform
 from chalicelib.profiles.voiding import Affected, Selection
@@ -113,7 +114,3 @@ def outcome(verb: str, affected: Affected, *remarks: str) -> ReadingsChanged:
     what = f"{counted(readings, 'reading')} of {counted(profiles, 'profile')}, {days}"
     sentences = [f"{verb} {what if readings else 'no reading'}.", *filter(None, remarks)]
     return ReadingsChanged(message=" ".join(sentences), **affected._asdict())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

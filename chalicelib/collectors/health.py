@@ -15,7 +15,7 @@ from chalicelib.work.run import Run
 _CLIENTS = """
     select id, name, w.error_rate, jobs from collector_clients
     left join collector_windows(%(policy)s, %(now)s) w on w.client_id = id
-    where suspended_at is null
+    where suspended_at is null and is_active_client(id, %(now)s)
 """
 
 # Every call counts here: late in an outage no job is new, and the judged rate sees nothing.

@@ -53,9 +53,9 @@ def run_task(rt: Runtime, queue: Queue, task_id: int | None = None) -> bool:
     try:
         load(TASKS[task.kind])(rt, **task.payload)
     except Defer as deferral:
-        claims.defer(rt, task, deferral.until)
+        claims.defer(rt, task, deferral.until, deferral.why)
     except NoRoom:
-        claims.defer(rt, task, rt.now() + _WAIT_FOR_ROOM)
+        claims.defer(rt, task, rt.now() + _WAIT_FOR_ROOM, "The disk is nearly full.")
     except Exception as error:
         log.exception("Task failed", extra={"fields": {"task": task.id, "kind": task.kind}})
         emit_metrics(rt, TaskFailures=1)

@@ -33,8 +33,11 @@ _CLAIM_NEXT = """
 # Both match on the start, so a worker that was given up for lost cannot touch the next try.
 _DELETE = "delete from tasks where id = %s and status = 'running' and started_at = %s"
 _PUT_BACK = """
-    update tasks set status = %s, tries = %s, run_at = %s, error = %s
-    where id = %s and status = 'running' and started_at = %s
+    update tasks set status = %(status)s, tries = %(tries)s, run_at = %(until)s, error = %(error)s,
+        waits_for = %(why)s,
+        waiting_since = case when %(why)s::text is not null
+            then coalesce(waiting_since, started_at) end
+    where id = %(id)s and status = 'running' and started_at = %(started_at)s
 """
 
 _RELEASE_OVERDUE = """
@@ -68,15 +71,17 @@ def succeed(rt: Runtime, task: Claim) -> None:
     rt.db.execute(_DELETE, [task.id, task.started_at])
 
 
-def defer(rt: Runtime, task: Claim, until: datetime) -> None:
+def defer(rt: Runtime, task: Claim, until: datetime, why: str | None = None) -> None:
     """Let the task wait, and give its try back."""
-    rt.db.execute(_PUT_BACK, ["waiting", task.tries - 1, until, None, task.id, task.started_at])
+    outcome = {"status": "waiting", "tries": task.tries - 1, "error": None}
+    rt.db.execute(_PUT_BACK, vars(task) | outcome | {"until": until, "why": why})
 
 
 def fail(rt: Runtime, task: Claim, max_tries: int, error: str) -> None:
     status = "dead" if task.tries >= max_tries else "waiting"
     retry_at = rt.now() + _FIRST_WAIT * 4 ** (task.tries - 1)
-    rt.db.execute(_PUT_BACK, [status, task.tries, retry_at, error, task.id, task.started_at])
+    outcome = {"status": status, "error": error, "until": retry_at, "why": "The last try failed."}
+    rt.db.execute(_PUT_BACK, vars(task) | outcome)
 
 
 def release_overdue(rt: Runtime, queue: str, max_tries: int) -> None:

@@ -15,11 +15,14 @@ from chalicelib.core.runtime import Runtime
 
 
 class Defer(Exception):
-    """Raised by a handler to run again at `until` without using up a try."""
+    """Raised by a handler to run again at `until` without using up a try.
 
-    def __init__(self, until: datetime) -> None:
+    `why` is a sentence for the pages. A task that only paces itself gives none.
+    """
+
+    def __init__(self, until: datetime, why: str | None = None) -> None:
         super().__init__(until)
-        self.until = until
+        self.until, self.why = until, why
 
 
 def enqueue(

@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 from pydantic import Field
 
 from chalicelib.core.fields import Model
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 
 _PUT_OFF = """
@@ -64,10 +65,6 @@ class About(NamedTuple):
 
 
 EVERYTHING = About()
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 def task_name(kind: str) -> str:

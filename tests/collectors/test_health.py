@@ -76,7 +76,7 @@ def test_the_window_rolls_on_and_the_warning_clears(rt, one, command, clock):
     command(EVALUATE)
     clock.advance(minutes=61)
     command(EVALUATE)
-    assert (states(command), open_alerts(rt)) == ({"one": "healthy"}, [])
+    assert (states(command), open_alerts(rt)) == ({"one": "silent"}, [])
 
 
 def test_suspension_requeues_held_jobs_for_free_and_leaves_heartbeats(rt, one, command):
@@ -125,7 +125,7 @@ def test_a_suspension_ends_after_a_day(suspended, command, clock):
     assert states(command) == {"one": "suspended"}
     clock.advance(minutes=1)
     command(EVALUATE)
-    assert states(command) == {"one": "healthy"}
+    assert states(command) == {"one": "silent"}
 
 
 def test_a_pause_lasts_until_it_is_lifted(rt, one, command, clock):

@@ -7,7 +7,7 @@ from typing import Literal
 from chalice.app import Response
 from pydantic import Field
 
-from chalicelib.actions import daily, identity, profiles, youtube_videos
+from chalicelib.actions import daily, identity, profiles, waits, youtube_videos
 from chalicelib.actions.models import Id
 from chalicelib.actions.workspaces import list_workspaces
 from chalicelib.analytics.boards.metrics import METRICS
@@ -19,6 +19,7 @@ from chalicelib.web.browser.platform_parts import PARTS
 from chalicelib.web.browser.rendering import HEADERS, render
 from chalicelib.web.browser.report_pages import events_of_profile
 from chalicelib.web.browser.visits import Visit
+from chalicelib.work.waits import About
 
 _LARGEST_PICTURE = 4_000_000  # In base64, that still fits into Lambda's reply.
 
@@ -49,6 +50,7 @@ def profile(visit: Visit, id: Id) -> Response:
         "profile",
         profile=shown,
         handles=identity.show_handles(viewer, id),
+        waits=waits.waits(viewer, About(profile_id=id)),
         history=history,
         since=visit.rt.today() - timedelta(days=history.days),
         parts=parts,

@@ -16,17 +16,14 @@ from chalicelib.web.declared import (
     roster,
 )
 
-SUBJECTS = tuple(
-    module.SUBJECT
-    for module in (
-        content,
-        creators,
-        failures,
-        identity,
-        importing,
-        operating,
-        readings,
-        reports,
-        roster,
-    )
+SUBJECTS = (
+    content.SUBJECT,
+    creators.SUBJECT,
+    failures.SUBJECT,
+    identity.SUBJECT,
+    importing.SUBJECT,
+    operating.SUBJECT,
+    readings.SUBJECT,
+    reports.SUBJECT,
+    roster.SUBJECT,
 )

@@ -10,6 +10,8 @@ from chalicelib.work.alerts import clear_alert, raise_alert
 
 log = logging.getLogger(__name__)
 
+WHY = "YouTube's API is not answering."
+
 _ALERT_AFTER = timedelta(minutes=30)
 # The shortest and the longest wait between looks. A day has only a hundred searches.
 _WAITS = (timedelta(minutes=1), timedelta(minutes=10))
@@ -33,7 +35,7 @@ def is_due_for_a_try(rt: Runtime, method: str) -> bool:
     """Whether the method was down at the last look. Raises Outage until the next look is due."""
     retry_at = scalar(rt.db, "select retry_at from youtube_outages where method = %s", [method])
     if retry_at is not None and retry_at > rt.now():
-        raise Outage(retry_at)
+        raise Outage(retry_at, WHY)
     return retry_at is not None
 
 
@@ -52,7 +54,7 @@ def note_down(rt: Runtime, method: str, reason: str) -> Outage:
     log.warning("%s", message)
     if rt.now() - since >= _ALERT_AFTER:
         raise_alert(rt, f"youtube-outage:{method}", "critical", message)
-    return Outage(until)
+    return Outage(until, WHY)
 
 
 def note_up(rt: Runtime, method: str) -> None:

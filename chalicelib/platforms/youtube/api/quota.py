@@ -83,10 +83,21 @@ def spend(rt: Runtime, keys: list[Key], bucket: Bucket, wanted: int, keep: int) 
         minute_full |= day_has_more
     if minute_full:
         raise MinuteFull(now.replace(second=0, microsecond=0) + timedelta(minutes=1))
-    raise QuotaWait(next_chance(rt, keys, bucket))
+    raise empty_bucket(rt, keys, bucket)
 
 
-def next_chance(rt: Runtime, keys: list[Key], bucket: Bucket) -> datetime:
+def empty_bucket(rt: Runtime, keys: list[Key], bucket: Bucket) -> QuotaWait:
+    """The wait for a bucket that has just given nothing."""
+    limit, left = pool_quota(rt, bucket)
+    why = f"YouTube's {bucket} quota is used up."
+    if not limit:
+        why = "No YouTube key is usable."
+    elif left:
+        why = "The rest of YouTube's quota is kept for the daily readings."
+    return QuotaWait(_next_chance(rt, keys, bucket), why)
+
+
+def _next_chance(rt: Runtime, keys: list[Key], bucket: Bucket) -> datetime:
     """When to ask again for a bucket that has nothing to give."""
     now, pool = rt.now(), pool_of(bucket)
     if not (usable := usable_keys(rt, keys, pool)):  # The operator may be setting a new one.

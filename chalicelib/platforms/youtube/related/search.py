@@ -61,7 +61,7 @@ def _research(api: Api, profile_id: int, channel_id: str) -> None:
     if found is None:  # Nothing is spent on the other calls while the search would have to wait.
         outages.is_due_for_a_try(rt, "search")
         if not quota.pool_quota(rt, "search").left:
-            raise quota.QuotaWait(quota.next_chance(rt, configured_keys(rt), "search"))
+            raise quota.empty_bucket(rt, configured_keys(rt), "search")
     featured = _featured(api, channel_id)
     channels = {c.id: c for c in fetch_channels(api, [channel_id, *featured], api.reserve)}
     if (own := channels.get(channel_id)) is None:

@@ -101,7 +101,10 @@ def test_readings_go_to_a_partition_for_their_month(rt, add_video):
 def test_every_command_fails_alike_for_a_profile_that_is_no_channel(rt, youtube, command):
     (instagram,) = add_profiles(rt, "a")
     takers = [
-        (c, o) for c in COMMANDS.values() for o in c.options if o.name.startswith("--profile")
+        (c, o)
+        for c in COMMANDS.values()
+        for o in c.options
+        if c.name.startswith("youtube:") and o.name.startswith("--profile")
     ]
     assert len(takers) == 7
     for taker, option in takers:
