@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from chalicelib.access.viewers import Viewer
 from chalicelib.actions.profiles import find_profile
-from chalicelib.work.waits import counted
+from chalicelib.core.plurals import counted
 
 _STANDING = """
     select exists (select from youtube_video_syncs

@@ -5,10 +5,11 @@ from typing import Literal
 
 from chalicelib.actions.collectors import states_now
 from chalicelib.core.database import scalar
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.planning import rotation
 from chalicelib.platforms.registry import PLATFORMS
-from chalicelib.work.waits import Wait, counted
+from chalicelib.work.waits import Wait
 
 Verdict = tuple[Literal["ok", "warning", "failing"], str]
 

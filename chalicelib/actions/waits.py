@@ -11,9 +11,10 @@ from chalicelib.actions.models import Id
 from chalicelib.actions.profiles import find_profile
 from chalicelib.actions.status import Verdict, verdict_on
 from chalicelib.core.fields import Model
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.registry import PLATFORMS
-from chalicelib.work.waits import EVERYTHING, About, Wait, counted, task_waits
+from chalicelib.work.waits import EVERYTHING, About, Wait, task_waits
 
 _HELD = """
     select last_scraped_at is null, count(*), min(set_aside_at), (array_agg(p.id order by p.id))[:5]

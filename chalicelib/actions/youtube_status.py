@@ -9,12 +9,13 @@ from chalicelib.actions.status import Verdict, check_freshness, verdict_on
 from chalicelib.core.clock import start_of
 from chalicelib.core.database import scalar
 from chalicelib.core.fields import Model
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube import waits
 from chalicelib.platforms.youtube.api import quota
 from chalicelib.platforms.youtube.api.keys import NO_KEY, configured_keys
 from chalicelib.platforms.youtube.channels.eligibility import video_limits
-from chalicelib.work.waits import EVERYTHING, counted, task_waits
+from chalicelib.work.waits import EVERYTHING, task_waits
 
 _OWED = (
     "select true from youtube_video_syncs where auto_sync_enabled and first_sync_at < %s limit 1"

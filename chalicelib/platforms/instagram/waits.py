@@ -1,9 +1,10 @@
 """What Instagram's readings wait for."""
 
 from chalicelib.core.database import scalar
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.instagram.readers import Readers
-from chalicelib.work.waits import About, Wait, counted
+from chalicelib.work.waits import About, Wait
 
 _MOST_COUNTED = 10_000  # Anyone can ask for the status, so it must not scan a long queue.
 

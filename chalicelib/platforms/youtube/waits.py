@@ -3,11 +3,12 @@
 from datetime import datetime, timedelta
 
 from chalicelib.core.clock import start_of
+from chalicelib.core.plurals import counted
 from chalicelib.core.runtime import Runtime
 from chalicelib.platforms.youtube.api import outages, quota
 from chalicelib.platforms.youtube.api.keys import NO_KEY, configured_keys
 from chalicelib.platforms.youtube.api.reserve import VIDEO_SYNC_HOUR
-from chalicelib.work.waits import About, Wait, counted
+from chalicelib.work.waits import About, Wait
 
 # The conditions repeat those of the partial indexes.
 _TROUBLES = """
