@@ -14,6 +14,10 @@ _MOST_WORDS = 10
 _LINKED = """
     select coalesce(
         (select id from profile_by_key(%(platform)s, %(reference)s)),
+        (select id from social_profiles
+         where coalesce(handle, external_id, '') = ltrim(%(reference)s, '@')
+           and handle is not null and platform = %(platform)s
+         order by last_scraped_at desc nulls last limit 1),
         profile_id_by_any_handle(%(platform)s, ltrim(%(reference)s, '@')),
         (select social_profile_id from watchers
          where strpos(%(reference)s, '/') > 0 and %(reference)s = any(listed_as)

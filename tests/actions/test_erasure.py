@@ -27,7 +27,7 @@ def tables_with(rt, pattern):
 
 def stored_export(rt, admin):
     rt.settings.export_inline_rows = 1
-    return admin.get("/api/v1/readings", format="csv").json["id"]
+    return admin.get("/api/v1/readings", format="csv", background="true").json["id"]
 
 
 def test_only_the_bars_name_an_erased_creator(rt, admin, clock):

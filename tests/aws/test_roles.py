@@ -48,7 +48,8 @@ def test_the_console_and_the_catch_up_may_run_any_command(allowed):
 
 def test_the_api_may_make_the_calls_in_its_routes(allowed):
     named = [admin_routes.load(route.function) for route in ROUTES if route.function]
-    needed = possible_actions(*(route.view for route in ROUTES), csv_files.export, *named)
+    exporting = (csv_files.direct_export, csv_files.stored_export)
+    needed = possible_actions(*(route.view for route in ROUTES), *exporting, *named)
     assert {"s3:GetObject", "sqs:SendMessage"} <= needed <= allowed("app")
 
 

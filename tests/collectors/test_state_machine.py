@@ -8,6 +8,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -48,6 +49,13 @@ def test_the_queue_follows_its_model(rt, clock):
             rt.db.execute("delete from collector_failures")
             self.read = set()
             self.jobs, self.leased, self.places = [], [], itertools.count()
+
+        @initialize()
+        def begin_with_leases(self):
+            """Otherwise few runs get as far as a report."""
+            for client, handle in enumerate("xy"):
+                self.ask(handle, 10)
+                self.lease(client)
 
         @rule(handle=st.sampled_from("xyz"), priority=st.sampled_from([-10, 10, 30]))
         def ask(self, handle, priority):

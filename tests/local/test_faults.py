@@ -82,7 +82,7 @@ def test_a_filling_disk_keeps_its_reserve_and_work_goes_on_when_there_is_room(ne
             insert into social_profiles (platform, handle, title, created_at, tracking_enabled)
             select 'instagram', 'user' || n, repeat('x', 1000), '2027-01-01', false
             from generate_series(1, 2000) n""")
-        export = live.call("GET", "/api/v1/profiles?format=csv").json()["id"]
+        export = live.call("GET", "/api/v1/profiles?format=csv&background=true").json()["id"]
         error = eventually(lambda: live.call("GET", f"/api/v1/exports/{export}").json()["error"])
         assert "no room" in error
         assert not [file for file in files.rglob("*") if file.is_file()]

@@ -133,6 +133,9 @@ _BOUNDED = {
     *("collector_clients", "personal_access_tokens", "youtube_related_channels"),
     "earlier_handles",
     "request_faults",
+    "roster_basis",
+    "event_baselines",
+    "events",  # They are kept with their profile, like its readings.
     *("installed_functions", "installed_triggers"),
 }
 

@@ -176,7 +176,7 @@ def test_discarding_an_imports_task_ends_the_rows_that_no_other_task_reads(rt, a
 def test_discarding_an_exports_task_fails_the_export(rt, admin):
     add_profile(rt, "a", followers={1: 5, 2: 4, 3: 3})
     rt.settings.export_inline_rows = 1
-    export = admin.get("/api/v1/readings", format="csv").json["id"]
+    export = admin.get("/api/v1/readings", format="csv", background="true").json["id"]
     kill_tasks(rt)
     assert ["readings.csv"] in [task["subjects"] for task in admin.rows("/api/admin/dead-tasks")]
     admin.change("/dead-tasks/discard")

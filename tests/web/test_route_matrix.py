@@ -20,7 +20,7 @@ FOR_READERS = re.compile(
     r"/api/v1/.*|/admin(/sign-out|/(social-profiles|leaderboards|compare|coverage|exports).*)?"
     r"|/admin/(csv/)?content|/admin/videos/.*"
     r"|/admin/(csv/)?(report|events)"
-    r"|/admin/(csv/)?(creators|waiting).*|/admin/csv/(fields|lost-handles)"
+    r"|/admin/(csv/)?(creators.*|waiting(?!-tasks).*)|/admin/csv/(fields|lost-handles)"
     r"|/admin/csv/(workspaces|profiles|readings|posts|videos|leaderboard|progress|coverage).*"
 )
 

@@ -13,7 +13,7 @@ from chalicelib.work.run import Run
 
 # The name and the privacy change only with a reading.
 _CHANGED = """
-    select array(select id from present_standings present
+    select array(select id from present_standings() present
         left join event_baselines seen on seen.social_profile_id = present.id
         where (present.read_at, present.is_missing, present.has_lost_handle, present.handle)
             is distinct from (seen.read_at, seen.is_missing, seen.has_lost_handle, seen.handle)
@@ -27,7 +27,7 @@ _HOLD = """
 
 _PRESENT = """
     select read_at, is_private, is_missing, has_lost_handle, handle, title
-    from present_standings where id = %s
+    from present_standings() where id = %s
 """
 
 _SEEN = """

@@ -1,8 +1,12 @@
 -- Each profile in the form of event_baselines.
-create or replace view present_standings as
+create or replace function present_standings() returns table (
+    id bigint, read_at timestamptz, is_private boolean, is_missing boolean,
+    has_lost_handle boolean, handle text, title text
+) language sql stable as $$
     select id, last_scraped_at as read_at, is_private, missing_since is not null as is_missing,
         lost_handle is not null as has_lost_handle, coalesce(handle, lost_handle) as handle, title
-    from social_profiles;
+    from social_profiles
+$$;
 
 -- Whether the reading that raised the event was voided. Such an event is not shown or sent, and
 -- returns if the reading is restored.

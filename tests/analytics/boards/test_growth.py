@@ -54,8 +54,9 @@ def test_a_jump_after_a_flat_history_counts_in_full(rt, admin, add, command):
     assert board(command, "followers_count") == [(190_000, False, False)]
     (place,) = admin.rows("/api/v1/leaderboard", metric="followers_growth_7d")
     assert place["estimated"]
-    for path in (f"/compare?ids={id}", "/leaderboards?metric=followers_growth_7d"):
-        assert "≈+90,000estimated" in page(rt, path)
+    assert "≈+90,000estimated" in page(rt, "/leaderboards?metric=followers_growth_7d")
+    week = f"from={rt.today() - timedelta(days=7)}&to={rt.today()}"
+    assert "≈+90,000+90.00%estimated" in page(rt, f"/compare?ids={id}&{week}")
     assert "≈+90,000 +90.00% estimated 30 days+90,000" in page(rt, f"/social-profiles/{id}")
 
 
