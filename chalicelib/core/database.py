@@ -4,7 +4,8 @@ import re
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from functools import wraps
+from typing import Any, ParamSpec, Self, TypeVar
 
 import psycopg
 from psycopg import sql
@@ -16,6 +17,9 @@ from psycopg.types.json import Json
 from chalicelib.core.errors import UsageError
 
 Connection = psycopg.Connection[TupleRow]
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
 
 _TRUSTED_IDLE_SECONDS = 1.0
 _DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 10_000, "application_name": "postbox"}
@@ -124,6 +128,19 @@ def scalar(db: Connection, query: str, parameters: Any = None) -> Any:
     """The first value of the first row, or None without a row."""
     row = db.execute(query, parameters).fetchone()
     return row[0] if row else None
+
+
+def again_after_deadlock(transaction: Callable[_P, _R]) -> Callable[_P, _R]:
+    """For a function that is one transaction. Postgres undoes a deadlock's loser whole."""
+
+    @wraps(transaction)
+    def twice(*arguments: _P.args, **options: _P.kwargs) -> _R:
+        try:
+            return transaction(*arguments, **options)
+        except psycopg.errors.DeadlockDetected:
+            return transaction(*arguments, **options)
+
+    return twice
 
 
 def lock_until_commit(db: Connection, name: str) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from chalicelib.access.tokens import COMMAND_LINE_USER
 from chalicelib.analytics.boards.refresh import request_refresh
 from chalicelib.collectors.jobs import lock_queueing
-from chalicelib.core.database import scalar
+from chalicelib.core.database import again_after_deadlock, scalar
 from chalicelib.core.errors import PostboxError
 from chalicelib.core.names import checked_name
 from chalicelib.core.runtime import Runtime
@@ -35,6 +35,7 @@ _COPY_ITEMS = """
 _LEFT = "A later list no longer had it."
 
 
+@again_after_deadlock
 def import_profiles(
     rt: Runtime,
     profiles: ProfileList,

@@ -109,8 +109,13 @@ def test_exports_from_before_an_erasure_are_withdrawn(rt, admin):
 
 def test_an_export_that_is_being_written_during_an_erasure_is_deleted(rt, admin, monkeypatch):
     profile = add_profile(rt, "jane", followers={1: 4, 0: 5})
-    export, put = stored_export(rt, admin), rt.storage.put
-    monkeypatch.setattr(rt.storage, "put", lambda *file: (erasure.erase(rt, profile), put(*file)))
+    export, writing = stored_export(rt, admin), rt.storage.writing
+
+    def erase_then_write(*file):
+        erasure.erase(rt, profile)
+        return writing(*file)
+
+    monkeypatch.setattr(rt.storage, "writing", erase_then_write)
     drain_tasks(rt, "admin")
     assert admin.get(f"/api/v1/exports/{export}").json["state"] == "withdrawn"
     assert rt.storage.get(exports.storage_key(export)) is None

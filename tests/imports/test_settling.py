@@ -86,3 +86,16 @@ def test_settling_reads_a_few_rows_of_a_large_run_on_plans_made_for_a_small_one(
         )
         assert 0 < scalar(rt.db, rows_read) - before < 20
     assert progress(rt)[1] == ("running", 5000, 1, 0)
+
+
+def test_an_import_that_loses_a_deadlock_is_stored_once(rt):
+    rt.db.execute("""
+        create sequence tries;
+        create function lose_once() returns trigger language plpgsql as $$
+        begin
+            if nextval('tries') = 1 then raise deadlock_detected; end if;
+            return null;
+        end $$;
+        create trigger lose_once after insert on collector_jobs execute function lose_once()""")
+    assert import_handles(rt, "a", "b").queued == 2
+    assert progress(rt) == [("running", 2, 0, 0)]
