@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import requests
 
@@ -72,7 +74,7 @@ def test_from_a_new_token_to_a_read_profile(site, page):
     see(page, "1 of 2 done")  # Without a reload.
 
     follow(page, "Profiles")
-    page.get_by_label("Handle or link").fill("@sec")
+    page.locator("main input[name=q]").fill("@sec")
     page.keyboard.press("Enter")
     page.wait_for_url("**q=*")
     follow(page, title)
@@ -100,7 +102,7 @@ def test_an_upload_is_previewed_imported_cancelled_and_retried(page):
     see(page, "There is no queued job")
     follow(page, "Cancelled")
     press(page, "Retry all matching")
-    see(page, "jobs again")
+    page.get_by_text(re.compile(r"Queued \d+ jobs? again")).first.wait_for()
     follow(page, "Queued")
     see(page, "@up1")
 

@@ -18,9 +18,12 @@ _BUTTONS = """() => [...document.querySelectorAll("main form[method=post] button
     button.checkVisibility() ? [button.form.getAttribute("action"), button.textContent] : null)"""
 
 _FILL_IN = """(button) => button.form.querySelectorAll(":is(input, textarea):invalid").forEach(
-    (field) => (field.value = {number: "1", date: "2026-01-01"}[field.type] ?? "typed"))"""
+    (field) => (field.value =
+        {number: "1", date: "2026-01-01", url: "https://127.0.0.1:9/"}[field.type] ?? "typed"))"""
 
+# The two rosters have a column for each field, so they are meant to scroll inside their cards.
 _OVERFLOWING = """() => [...document.querySelectorAll("html, .scroll")]
+    .filter((box) => !box.closest("#profiles, #roster"))
     .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.closest("[id]")?.id)"""
 
 

@@ -1,7 +1,6 @@
 import os
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.support.lists import workbook
 from tests.support.processes import Installation
@@ -25,6 +24,8 @@ def photograph(page, name):
 
 
 def test_an_unclear_workbook_is_settled_in_the_preview_and_later_synced(tmp_path, new_page):
+    from playwright.sync_api import expect  # `make test` does not install it.
+
     site, page = Installation(tmp_path), new_page()
     with site.serving("--no-schedule") as server:
         page.goto(f"{server.url}/admin/imports")
