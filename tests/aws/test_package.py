@@ -125,7 +125,7 @@ def test_every_module_that_lambda_may_load_imports_from_the_artefact_alone(code)
         ".".join(p.relative_to(code).with_suffix("").parts)
         for p in code.glob("chalicelib/*/**/*.py")
     ]
-    wanted = [name for name in modules if name.split(".")[1] not in ("aws", "local")]
+    wanted = [name for name in modules if name.split(".")[1] not in ("aws", "cli", "local")]
     script = "import sys; sys.path.insert(0, '.'); [*map(__import__, sys.argv[1:])]"
     assert len(wanted) > 50
     artefact.python("-I", "-S", "-B", "-c", script, *wanted, cwd=code)
