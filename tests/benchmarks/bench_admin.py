@@ -92,7 +92,7 @@ def requests_to_time():
     ids = {"jobs": "{job}", "queue": "{job}", "tokens": "1000001", "api-management": "1000001"}
     ids |= {"commands": "tasks:dispatch", "profiles": "40", "social-profiles": "40"}
     ids["videos"] = "40-1"
-    without_data = ("/csv/", "/exports/", "/picture", "/webhook")
+    without_data = ("/csv/", "/exports/", "/picture", "/webhook", "/creators/{id}")
     for route in ROUTES:
         skipped = any(part in route.path for part in without_data)
         if route.function and route.method == "GET" and not skipped:
