@@ -11,6 +11,7 @@ from chalicelib.commands.table import COMMANDS, TASKS
 from chalicelib.commands.worker import run_task
 from chalicelib.core.console import Console
 from chalicelib.core.database import scalar
+from chalicelib.core.errors import PostboxError, Refusal
 from chalicelib.local.gateway import Gateway
 from chalicelib.local.http_server import listen, serve_in_background, url_of
 from chalicelib.local.youtube.server import StandIn
@@ -79,14 +80,24 @@ BODIES = {
 
 
 class Timings(dict):
+    def __init__(self):
+        self.untimed = {}  # What refused the input that it was given here, and why.
+
     def add(self, name, work, rounds=1):
-        self[name] = statistics.median(seconds(work) for _ in range(rounds))
+        try:
+            self[name] = statistics.median(seconds(work) for _ in range(rounds))
+        except (PostboxError, Refusal) as refusal:
+            self.untimed[name] = str(refusal)
 
 
 def time_commands(rt, times, names, ids):
     options = options_by_command(ids)
     with open("/dev/null", "w") as nowhere:  # noqa: PTH123
         for name in names:
+            needs_input = any(each.required or each.is_argument for each in COMMANDS[name].options)
+            if needs_input and name not in options:
+                times.untimed[f"command {name}"] = "It has no input here."
+                continue
             call = (rt, COMMANDS[name], options.get(name, {}), Console(nowhere, nowhere))
             times.add(f"command {name}", lambda call=call: run_command(*call))
 
@@ -120,7 +131,9 @@ def time_routes(rt, times, ids, method, api):
 
         def call(client=client, link=link, body=body):
             reply = client.request(method, link, body if method == "POST" else None)
-            assert reply.status < 400 or link.endswith(NOTHING_THERE), (link, reply.text[-300:])
+            if reply.status >= 400 and not link.endswith(NOTHING_THERE):
+                assert reply.status < 500, (link, reply.text[-300:])
+                raise PostboxError(f"HTTP {reply.status}")
 
         times.add(f"{method} {route.path}", call, 3 if method == "GET" else 1)
 
@@ -179,7 +192,7 @@ def measure(bench, profiles):
         time_collectors(rt, times)
         time_commands(rt, times, [name for name in COMMANDS if name not in DELETING], ids)
         time_routes(rt, times, ids, "POST", api)
-        ids["exports"] = api.get("/api/v1/readings", format="csv").json["id"]
+        ids["exports"] = api.get("/api/v1/readings", format="csv", background="true").json["id"]
         time_tasks(rt, times)
         time_routes(rt, times, ids, "GET", api)
         time_commands(rt, times, DELETING, ids)
@@ -195,7 +208,12 @@ def run(bench):
         print(
             f"{name:<60}{small[name] * 1e3:>12,.1f}{large[name] * 1e3:>12,.1f}{growth[name]:>9.1f}"
         )
-    assert not (untimed := [kind for kind in TASKS if f"task {kind}" not in growth]), untimed
+    untimed = large.untimed | {
+        f"task {kind}": "None was queued." for kind in TASKS if f"task {kind}" not in growth
+    }
+    for name, reason in untimed.items():
+        print(f"Not timed: {name}: {reason}")
+    report("commands, routes and tasks that were not timed", len(untimed), "", at_most=0)
     slowest_reply = max(large[name] for name in large if name.startswith(("GET", "POST")))
     report("slowest request at the larger size", slowest_reply, "s", at_most=29)
     slowest = max(large[name] for name in large if name.startswith("command"))
