@@ -4,7 +4,16 @@ import math
 import re
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 from pydantic_core import PydanticCustomError
 
 MAX_DEPTH = 32
@@ -42,11 +51,19 @@ def _unmistakable(value: Any) -> Any:
     return value
 
 
+def _none_if_malformed(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
 def split_words(value: Any) -> Any:
     """A list may be typed as text, with spaces, commas or lines between its entries."""
     return re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value
 
 
+OrNone = WrapValidator(_none_if_malformed)
 StorableText = AfterValidator(_storable_text)
 Text = Annotated[str, StorableText]
 ShortText = Annotated[str, Field(min_length=1, max_length=1000), StorableText]

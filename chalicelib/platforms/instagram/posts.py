@@ -10,12 +10,11 @@ from pydantic import (
     SkipValidation,
     StringConstraints,
     TypeAdapter,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
 )
 from pydantic_core import to_json
 from typing_extensions import TypedDict
+
+from chalicelib.core.fields import OrNone
 
 MOST_POSTS = 100
 
@@ -36,15 +35,6 @@ class Post(TypedDict):
     comment_count: NotRequired[_Count]
     view_count: NotRequired[_Count]
 
-
-def _none_if_malformed(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return validate(value)
-    except ValidationError:
-        return None
-
-
-OrNone = WrapValidator(_none_if_malformed)
 
 AccountId = Annotated[
     Annotated[str, Field(pattern=r"^[1-9][0-9]{0,29}$", coerce_numbers_to_str=True)] | None, OrNone

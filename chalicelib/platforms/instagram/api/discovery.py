@@ -7,10 +7,10 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field, ValidationError
 
 from chalicelib.core.errors import PostboxError
-from chalicelib.core.fields import Count, Model, StorableText, Text
+from chalicelib.core.fields import Count, Model, OrNone, StorableText, Text
 from chalicelib.platforms.instagram.api.client import Api
 from chalicelib.platforms.instagram.api.replies import Answer
-from chalicelib.platforms.instagram.posts import AccountId, Kind, OrNone
+from chalicelib.platforms.instagram.posts import AccountId, Kind
 
 # More than engagement's 12, since the newest are too young to count.
 _POSTS = 24

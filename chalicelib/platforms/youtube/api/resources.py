@@ -9,24 +9,15 @@ from pydantic import (
     AwareDatetime,
     BeforeValidator,
     Field,
-    ValidationError,
-    WrapValidator,
     model_validator,
 )
 
-from chalicelib.core.fields import Count, Model
+from chalicelib.core.fields import Count, Model, OrNone
 
 _MAX_TEXT = 5000
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 _T = TypeVar("_T")
-
-
-def _or_none(value: Any, validate: Any) -> Any:
-    try:
-        return validate(value)
-    except ValidationError:
-        return None
 
 
 def _storable(value: Any) -> Any:
@@ -37,7 +28,7 @@ def _at(*path: str) -> Any:
     return Field(None, validation_alias=AliasPath(*path))
 
 
-Maybe = Annotated[_T | None, WrapValidator(_or_none)]
+Maybe = Annotated[_T | None, OrNone]
 Text = Annotated[str, BeforeValidator(_storable)]
 Time = Annotated[
     AwareDatetime, Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(3000, 1, 1, tzinfo=UTC))
